@@ -260,6 +260,9 @@ fn a_number_under_a_line_that_says_address_is_the_house_number() {
     let page = Page::default().print(20, 36, 8, "Address:").print(20, 50, 8, "No.").blank(36, 40, 40);
     let page = page.print(84, 50, 8, "Street").blank(110, 40, 200).under("City", 20, 90, 200);
     assert_eq!(import(page).fields, ["{street}#house-number", "{street}#street-name", "{city}"]);
+    let page = Page::default().print(20, 50, 8, "Address: No.").blank(70, 40, 40);
+    let page = page.print(118, 50, 8, "Street").blank(144, 40, 200).under("City", 20, 90, 200);
+    assert_eq!(import(page).fields, ["{street}#house-number", "{street}#street-name", "{city}"]);
 }
 
 /// A page of headings, which start with `#`, and rows of up to three labels with `|` between them.
@@ -297,7 +300,7 @@ fn what_follows_an_unknown_name_or_a_thing_is_not_the_applicants() {
 
 #[test]
 fn a_work_phone_does_not_make_the_next_field_the_employers() {
-    assert_eq!(import_rows(&["Home phone|Business phone|City"]), ["{phone}", "employer:{phone}", "{city}"]);
+    assert_eq!(import_rows(&["Home phone|Business phone|City"]), ["{phone}", "", "{city}"]);
 }
 
 #[test]
@@ -320,4 +323,71 @@ fn shortened_labels_are_read() {
     let labels = ["Apellidos", "F. nacimiento", "N.º de DNI", "Cód. Postal", "Correo-e"];
     let values = ["{family_name}", "{birth_date}@%d/%m/%Y", "{national_id}", "{postcode}", "{email}"];
     assert_eq!(import_labels(&labels).fields, values);
+}
+
+#[test]
+fn an_owner_is_the_applicant_only_on_a_page_that_names_no_other() {
+    assert_eq!(import_rows(&["Owner's name|Date of birth"]), ["{name}", "{birth_date}"]);
+    assert_eq!(import_rows(&["Applicant's name", "Remarks", "Owner's name"]), ["{name}", "", "owner:{name}"]);
+}
+
+#[test]
+fn a_company_is_the_employer_only_where_the_form_speaks_of_a_job() {
+    assert_eq!(import_rows(&["Your name", "Remarks", "Company name"]), ["{name}", "", ""]);
+    assert_eq!(import_rows(&["Your name", "Remarks", "Company name|Job title"])[2..], ["{employer}", "{occupation}"]);
+}
+
+#[test]
+fn under_an_employers_heading_the_job_is_the_applicants_and_a_bare_name_is_nobodys() {
+    assert_eq!(import_rows(&["Your name", "#Employer", "Name", "Job title"]), ["{name}", "", "{occupation}"]);
+}
+
+#[test]
+fn an_account_is_a_bank_account_only_beside_a_bank() {
+    assert_eq!(import_rows(&["Meter|Account number"]), ["", ""]);
+    assert_eq!(import_rows(&["Routing number|Account number"]), ["{routing_number}", "{account_number}"]);
+}
+
+#[test]
+fn the_last_heading_about_a_family_does_not_reach_the_bank_or_the_signature() {
+    assert_eq!(import_rows(&["Your name", "#Children", "Name", "Routing number"]), ["{name}", "dependent:{name}", ""]);
+    assert_eq!(import_rows(&["Your name", "#Spouse", "Name", "Signature"]), ["{name}", "spouse:{name}", ""]);
+}
+
+#[test]
+fn dependents_are_counted_only_where_a_number_is_asked_for() {
+    assert_eq!(import_rows(&["Dependents"]), [""]);
+    assert_eq!(import_rows(&["Number of dependents"]), ["{dependents}"]);
+}
+
+#[test]
+fn of_two_addresses_in_two_columns_the_one_with_the_lower_item_number_is_filled() {
+    assert_eq!(import_rows(&["8. Remarks|15. City", "9. City"]), ["", "", "{city}"]);
+}
+
+#[test]
+fn an_alternative_for_firms_does_not_change_what_a_person_writes() {
+    assert_eq!(import_rows(&["First name (or entity name)"]), ["{given_name}"]);
+}
+
+#[test]
+fn a_question_before_check_boxes_is_no_caption_of_the_field_under_it() {
+    let page = Page::default().print(100, 38, 8, "Sex:").widget(130, 28, 10, "/FT/Btn/T(a)");
+    let page = page.print(78, 54, 8, "at:").blank(100, 44, 200);
+    assert_eq!(import(page).fields, ["", ""]);
+}
+
+#[test]
+fn a_tooltip_may_count_the_digits_of_each_box() {
+    let group = |which: &str| tooltip(&format!("Social Security number: {which}"));
+    let page = Page::default().widget(20, 40, 36, &group("first 3")).widget(60, 40, 26, &group("middle 2"));
+    let fields = import(page.widget(90, 40, 46, &group("last 4"))).fields;
+    assert_eq!(fields, ["{national_id}[1-3]", "{national_id}[4-5]", "{national_id}[6-9]"]);
+}
+
+#[test]
+fn every_box_of_another_persons_split_id_is_theirs() {
+    let page = Page::default().print(20, 50, 8, "Mother's SSN").blank(80, 40, 36).blank(120, 40, 26).blank(150, 40, 46);
+    let groups = ["[1-3]", "[4-5]", "[6-9]"].map(|group| format!("mother:{{national_id}}{group}"));
+    assert_eq!(import(page).fields, groups);
 }

@@ -2,6 +2,7 @@
 
 use super::guess::{Gap, Guess};
 use super::reading::{Meaning, Reader, Reading, Request};
+use super::sections::is_under_applicants_heading;
 use super::vocabulary::TextRule;
 use super::widgets::WidgetKind;
 use crate::base::text;
@@ -85,7 +86,11 @@ pub(super) fn weigh<'a>(guess: &mut Guess<'a>, reader: &Reader<'a>) {
     if guess.widget.kind == WidgetKind::Box {
         return weigh_check_box(guess, reader);
     }
-    let clues = clues(guess, reader);
+    let mut clues = clues(guess, reader);
+    // Under the applicant's heading, the unknown part of a name such as `appl_city` is only that section's prefix.
+    if is_under_applicants_heading(guess, reader) && guess.texts()[..2].iter().any(|label| reader.knows(label)) {
+        clues.retain(|clue| clue.source != Source::Name || !has_unknown_prefix(clue, reader));
+    }
     let own = || clues.iter().filter(|clue| clue.source != Source::Nearby);
     let names_owner =
         |clue: &&Clue<'_>| !matches!(clue.reading.meaning, Meaning::Unknown(4..)) || clue.source == Source::Tooltip;
@@ -133,6 +138,13 @@ pub(super) fn weigh<'a>(guess: &mut Guess<'a>, reader: &Reader<'a>) {
         guess.is_exact = requests.iter().any(|(_, request)| request.is_exact && request.rule.agrees_with(rule));
         guess.candidates.clear();
     }
+}
+
+/// Whether a field's `name` is an unknown word and then a known label.
+fn has_unknown_prefix(name: &Clue<'_>, reader: &Reader<'_>) -> bool {
+    let words = reader.words(&name.text);
+    let rest = words.split_once(' ').map_or("", |(_, rest)| rest);
+    matches!(name.reading.meaning, Meaning::Unknown(_)) && name.reading.owner.is_none() && reader.knows(rest)
 }
 
 fn clues<'a>(guess: &Guess<'a>, reader: &Reader<'a>) -> Vec<Clue<'a>> {
@@ -207,7 +219,9 @@ fn weigh_check_box(guess: &mut Guess<'_>, reader: &Reader<'_>) {
     // A label that holds the word among others, as "Married filing separately" does, means something else.
     let says_more = printed.is_none()
         && matches!(reader.read_label(&labels.beside).meaning, Meaning::Unknown(_) | Meaning::Skipped);
-    guess.gap = match ticks.iter().all(|(other, _)| other == tick) {
+    // A box that is printed "No" may be named for its question.
+    let is_denied = printed.is_none() && reader.words(&labels.beside) == "no";
+    guess.gap = match ticks.iter().all(|(other, _)| other == tick) && !is_denied {
         false => Some(Gap::Disputed),
         true if says_more && ticks.len() == 1 => Some(Gap::Doubtful),
         true => None,

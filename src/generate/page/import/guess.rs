@@ -7,7 +7,7 @@ use super::reading::{DateUnit, Reader};
 use super::trials::Trials;
 use super::vocabulary::{TextRule, Topic};
 use super::widgets::Widget;
-use super::{evidence, owners, reconcile, sections, spelling, split};
+use super::{evidence, owners, reconcile, sections, spelling, split, support};
 use crate::base::error::Result;
 use crate::generate::page::display::Rect;
 use crate::generate::page::overlay::{APPLICANT, Field};
@@ -98,6 +98,11 @@ impl<'a> Guess<'a> {
             && self.field.whose.is_none()
     }
 
+    /// Whether nothing in its own words says whose it is.
+    pub fn is_anybodys(&self) -> bool {
+        self.named.is_empty() && self.rule.is_none_or(|rule| rule.whose.is_none())
+    }
+
     /// Empties it, and keeps what it held as a candidate.
     pub fn leave_empty(&mut self, gap: Gap) {
         if self.is_filled() {
@@ -148,8 +153,10 @@ pub(super) fn guess<'a>(
     guesses.iter_mut().for_each(|guess| evidence::weigh(guess, reader));
     split::join_boxes(&mut guesses, reader);
     owners::assign(&mut guesses, reader);
+    support::find_applicant(&mut guesses, reader);
     reconcile::narrow_vague_labels(&mut guesses, reader);
     sections::clear_strangers(&mut guesses, reader);
+    support::require_support(&mut guesses, reader);
     for at in 0..guesses.len() {
         let boxes = guesses[at].boxes;
         spelling::spell(&mut guesses[at..at + boxes], reader, trials)?;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::geometry::on_same_row;
 use super::phrases::Phrase;
-use super::reading::Reader;
+use super::reading::{Meaning, Reader};
 use super::surroundings::Surroundings;
 use crate::base::text::regex;
 use crate::generate::page::display::Rect;
@@ -13,8 +13,9 @@ use crate::generate::page::display::Rect;
 const LARGER: f32 = 1.15;
 /// In ems, the greatest step between two lines of one heading.
 const LEADING: f32 = 1.3;
-/// In words. A longer clause is an instruction.
+/// In words. A longer clause is an instruction, and so is a sentence in plain type that is longer than the second.
 const LONGEST: usize = 14;
+const SHORTEST_SENTENCE: usize = 6;
 /// In points, the greatest width of a heading's number, and of the gap after it.
 const NUMBER_WIDTH: f32 = 50.0;
 /// In points: the width of the blank strip before a column, and how far a widget may start before its heading.
@@ -66,15 +67,23 @@ pub(super) struct Headings<'a> {
 }
 
 impl<'a> Headings<'a> {
-    /// `labels` are the phrases that label a widget.
-    pub fn find(page: &'a Surroundings<'a>, labels: &BTreeSet<usize>, reader: &Reader<'_>) -> Self {
+    /// `labels` are the phrases that label a widget, and `choices` those of them that label a check box.
+    pub fn find(
+        page: &'a Surroundings<'a>,
+        labels: &BTreeSet<usize>,
+        choices: &BTreeSet<usize>,
+        reader: &Reader<'_>,
+    ) -> Self {
         let mut sizes: Vec<f32> = labels.iter().map(|at| page.phrases[*at].size).collect();
         sizes.sort_by(f32::total_cmp);
         let label_size = sizes.get(sizes.len() / 2).copied().unwrap_or(f32::MAX / 2.0);
         let (mut found, mut later_lines) = (Vec::new(), BTreeSet::new());
         for (at, phrase) in page.phrases.iter().enumerate() {
             let rank = rank(phrase, reader);
-            let is_large = phrase.size > LARGER * label_size;
+            // Where captions are tiny, ordinary text is larger than they are.
+            let is_sentence = phrase.text.ends_with('.') && phrase.text.split(' ').count() > SHORTEST_SENTENCE;
+            let is_ordinary = !phrase.is_bold && (choices.contains(&at) || is_sentence);
+            let is_large = phrase.size > LARGER * label_size && !is_ordinary;
             let is_label = labels.contains(&at) && !is_large && !rank.is_section;
             if is_label || later_lines.contains(&at) || page.goes_on(at) {
                 continue;
@@ -104,7 +113,8 @@ impl<'a> Headings<'a> {
                 || rank.is_capitals
                 || (reader.is_only_an_owner(&text) && page.left(phrase.rect).is_none() && lines.len() == 1);
             if stands_out && (2..=LONGEST * 12).contains(&text.len()) && text.split(' ').count() <= LONGEST {
-                let end = end_of_row_heading(phrase, page, labels);
+                let is_request = matches!(reader.read_label(&text).meaning, Meaning::Asks(one) if !one.rule.weak);
+                let end = end_of_row_heading(phrase, page, labels, is_request);
                 let is_for_office = reader.has(&reader.vocabulary.cues.office, &text);
                 found.push(Found { heading: Heading { text, id: at }, rect: phrase.rect, rank, end, is_for_office });
             }
@@ -183,13 +193,17 @@ fn rank(phrase: &Phrase, reader: &Reader<'_>) -> Rank {
     }
 }
 
-fn end_of_row_heading(heading: &Phrase, page: &Surroundings<'_>, labels: &BTreeSet<usize>) -> f32 {
+fn end_of_row_heading(heading: &Phrase, page: &Surroundings<'_>, labels: &BTreeSet<usize>, is_request: bool) -> f32 {
     let two_lines = Rect { height: 2.0 * heading.size, ..heading.rect };
     let is_in_row =
         page.widgets.iter().any(|widget| on_same_row(widget.rect, two_lines) && widget.rect.x > heading.rect.right());
     let ends_it = |label: &&Phrase| {
         label.rect.y > two_lines.bottom() && label.size > heading.size - 0.3 && (label.is_bold || !heading.is_bold)
     };
+    // A large label, such as "Father's social security number", holds for its own row.
+    if is_in_row && is_request {
+        return two_lines.bottom() + heading.size;
+    }
     let next = labels.iter().map(|at| &page.phrases[*at]).find(ends_it);
     next.filter(|_| is_in_row).map_or(f32::MAX, |label| label.rect.y - 2.0)
 }

@@ -6,6 +6,7 @@ use super::geometry::{follows, on_same_row};
 use super::headings::{Heading, Headings};
 use super::phrases::Phrase;
 use super::reading::{Meaning, Reader};
+use super::split::GROUP_WIDTH;
 use super::surroundings::Surroundings;
 use super::widgets::{Widget, WidgetKind};
 use crate::base::text;
@@ -58,8 +59,12 @@ pub(super) fn find(widgets: &[Widget], phrases: &[Phrase], reader: &Reader<'_>) 
 fn find_upright(page: &Surroundings<'_>, reader: &Reader<'_>) -> Vec<Labels> {
     let mut sides: Vec<Sides> = page.widgets.iter().map(|widget| sides_of(widget, page, reader)).collect();
     let beside: BTreeSet<usize> = sides.iter().flat_map(|sides| sides.beside.clone()).collect();
+    let boxes = page.widgets.iter().filter(|widget| widget.kind == WidgetKind::Box);
+    let questions: BTreeSet<usize> = boxes.filter_map(|widget| Some(page.left(widget.rect)?.0)).collect();
     for sides in &mut sides {
-        sides.above.retain(|at| !beside.contains(at));
+        // "Sex", before its check boxes, is no caption of a field under it that has a label on its own row.
+        let has_own_label = !sides.beside.is_empty() || !sides.far_left.is_empty();
+        sides.above.retain(|at| !(beside.contains(at) || has_own_label && questions.contains(at)));
         sides.below.retain(|at| !beside.contains(at));
     }
     sides.iter_mut().for_each(|sides| prefer_far_label(sides, page, reader));
@@ -78,7 +83,9 @@ fn find_upright(page: &Surroundings<'_>, reader: &Reader<'_>) -> Vec<Labels> {
         [&sides.beside, caption, &sides.far_left].into_iter().find(|label| !label.is_empty()).cloned()
     };
     let taken: BTreeSet<usize> = sides.iter().zip(&captions).filter_map(main_label).flatten().collect();
-    let headings = Headings::find(page, &taken, reader);
+    let of_boxes = page.widgets.iter().zip(&sides).filter(|(widget, _)| widget.kind == WidgetKind::Box);
+    let choices: BTreeSet<usize> = of_boxes.flat_map(|(_, sides)| sides.beside.clone()).collect();
+    let headings = Headings::find(page, &taken, &choices, reader);
     let labels = |at: usize| {
         let (widget, sides, caption) = (&page.widgets[at], &sides[at], &captions[at]);
         let over = match caption.first() {
@@ -194,7 +201,15 @@ fn captions_below(sides: &[Sides], page: &Surroundings<'_>, reader: &Reader<'_>)
     let is_habit_below = unlabelled.map(|([top, bottom], _)| (bottom - top).signum()).sum::<i32>() > 0;
     // A stack goes against the page's habit only on clear evidence.
     let is_below = |[top, bottom]: [i32; 2]| if (bottom - top).abs() > 1 { bottom > top } else { is_habit_below };
-    ends.into_iter().map(is_below).collect()
+    let mut are_below: Vec<bool> = ends.into_iter().map(is_below).collect();
+    // The last box of a date may stand past the end of its caption.
+    for at in 1..sides.len() {
+        let (before, own) = (page.widgets[at - 1].rect, page.widgets[at].rect);
+        if sides[at].above.is_empty() && before.width < GROUP_WIDTH && follows(before, own, BESIDE) {
+            are_below[at] &= are_below[at - 1];
+        }
+    }
+    are_below
 }
 
 /// How much `line` looks like the label of `widget`, from 0 to 4.

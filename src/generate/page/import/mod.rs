@@ -19,6 +19,7 @@ mod reconcile;
 mod sections;
 mod spelling;
 mod split;
+mod support;
 mod surroundings;
 mod trials;
 mod unpacked;

@@ -34,19 +34,29 @@ pub(super) fn assign(guesses: &mut [Guess<'_>], reader: &Reader<'_>) {
     // For each field, what it passes on. `None` where nothing but a heading says whose it is.
     let mut contexts: Vec<Option<Context>> = Vec::new();
     let is_applicant_named = guesses.iter().any(Guess::holds_applicants_name);
+    let mut context = None;
     for at in 0..guesses.len() {
         let (guess, earlier) = (&guesses[at], &guesses[..at]);
         let own = own_context(guess, reader);
         let inherited = || inherited_context(guess, earlier, &contexts, reader);
-        let context = if guess.boxes == 0 { contexts[at - 1].clone() } else { own.or_else(inherited) };
-        let passed_on = if guess.rule.is_some_and(|rule| ORGANISATIONS.contains(&rule.value.as_str())) {
+        // The later boxes of a split value go with the first.
+        if guess.boxes > 0 {
+            context = own.clone().or_else(inherited);
+        }
+        let passed_on = if guess.boxes == 0 {
+            contexts[at - 1].clone()
+        } else if guess.rule.is_some_and(|rule| ORGANISATIONS.contains(&rule.value.as_str())) {
             Some(Context::Unclear)
-        } else if is_work_contact(guess, reader) {
+        } else if is_work_contact(guess, reader) || asks_for_relation(guess, reader) {
             inherited()
+        } else if is_lone_detail(guess, own.as_ref(), reader) && own != inherited() {
+            Some(Context::Stranger)
         } else {
             context.clone().or_else(|| unknown_subject(guess, is_applicant_named, reader))
         };
-        settle(&mut guesses[at], context.as_ref(), reader);
+        // A work phone may be the applicant's own, or the employer's.
+        let is_at_work = is_work_contact(guess, reader) && !guess.named.is_empty();
+        settle(&mut guesses[at], if is_at_work { Some(&Context::Unclear) } else { context.as_ref() }, reader);
         contexts.push(passed_on);
     }
 }
@@ -56,6 +66,22 @@ fn is_work_contact(guess: &Guess<'_>, reader: &Reader<'_>) -> bool {
     (guess.holds("{phone}") || guess.holds("{email}"))
         && guess.texts().iter().any(|text| reader.has(&reader.vocabulary.cues.workplace, text))
         && guess.named.iter().all(|role| role == "employer")
+}
+
+/// "Relationship to child" is not the child's.
+fn asks_for_relation(guess: &Guess<'_>, reader: &Reader<'_>) -> bool {
+    guess.rule.is_none() && guess.texts()[..2].iter().any(|text| reader.has(&reader.vocabulary.cues.relation, text))
+}
+
+/// Whether it is one detail of another person, such as "Relative's phone". Unlike their name or their street, that does
+/// not make the next field theirs.
+fn is_lone_detail(guess: &Guess<'_>, own: Option<&Context>, reader: &Reader<'_>) -> bool {
+    let asks_for_them = |text: &&str| reader.is_only_an_owner(text) || reader.has(&reader.vocabulary.cues.name, text);
+    let is_detail = match guess.rule {
+        Some(rule) => matches!(rule.topic(), Topic::Other | Topic::Date) && !rule.signature,
+        None => !guess.texts().iter().any(asks_for_them),
+    };
+    is_detail && matches!(own, Some(Context::Person(_)))
 }
 
 /// What a field with no known value passes on, if it asks for a thing or for somebody's name. On a page with no
@@ -90,7 +116,9 @@ fn own_context(guess: &Guess<'_>, reader: &Reader<'_>) -> Option<Context> {
         return Some(Context::Skipped(lead.clone()));
     }
     // A tooltip's heading, such as "About you", may cover a field that is printed as the mother's.
-    let mut others: Vec<&String> = guess.named.iter().filter(|role| *role != APPLICANT).collect();
+    // "Dependents" asks for their number.
+    let is_other = |role: &&String| *role != APPLICANT && !(*role == "dependent" && guess.holds("{dependents}"));
+    let mut others: Vec<&String> = guess.named.iter().filter(is_other).collect();
     others.dedup();
     let is_parent = |role: &str| ["mother", "father"].contains(&role) || role.starts_with("parent-");
     if others.iter().any(|role| is_parent(role)) {
@@ -110,6 +138,9 @@ fn own_context(guess: &Guess<'_>, reader: &Reader<'_>) -> Option<Context> {
             return Some(Context::Unclear);
         }
         _ => return others.iter().max_by_key(|role| role.len()).map(|role| Context::Person((*role).clone())),
+    }
+    if guess.holds("{dependents}") {
+        return None;
     }
     let named =
         guess.named.first().cloned().or_else(|| reader.owner(&guess.widget.name).filter(|role| role != APPLICANT));
@@ -247,11 +278,13 @@ fn settle(guess: &mut Guess<'_>, context: Option<&Context>, reader: &Reader<'_>)
         _ => None,
     });
     let is_nobodys = guess.field.tick.as_deref().is_some_and(|tick| tick == ALWAYS || tick.starts_with("form."));
+    let is_of_the_form = guess.rule.is_some_and(|rule| rule.value.starts_with("{form."));
     let fixed = guess.rule.and_then(|rule| rule.whose.as_deref());
     match (context, fixed) {
         _ if is_nobodys => {}
         (Some(Context::Skipped(_)), _) => guess.leave_empty(Gap::Skipped),
         // "Employer's name" is a value of the applicant's, and "Spouse's employer" is not.
+        (_, Some(_)) if other_than_employer.is_some() && is_of_the_form => guess.leave_empty(Gap::UnclearOwner),
         (_, Some(_)) if other_than_employer.is_some() => guess.field.whose = other_than_employer,
         (_, Some(role)) => guess.field.whose = Some(role.to_owned()).filter(|role| role != APPLICANT),
         (Some(Context::Person(role)), None) => guess.field.whose = Some(role.clone()),

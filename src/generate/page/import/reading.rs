@@ -129,7 +129,11 @@ impl<'a> Reader<'a> {
     }
 
     fn read_clause(&self, clause: &str) -> Reading<'a> {
-        let (whole, bare) = (self.words(clause), self.words(&without_brackets(clause)));
+        // After "Social security number:", a tooltip's "first 3" and "last 4" are no names.
+        let clause = &regex!(r"(?i)^(first|middle|last) [2-4]\W*$").replace(clause, "");
+        // "First name (or entity name)" asks a person for the first name.
+        let without_alternative = regex!(r"(?i)\(or [^)]* name\)").replace(clause, "");
+        let (whole, bare) = (self.words(&without_alternative), self.words(&without_brackets(clause)));
         let is_short = |words: &str, most: usize| words.split(' ').count() <= most;
         let is_skipped = |words: &str, most| is_short(words, most) && self.vocabulary.skip.0.is_match(words);
         let unit = match self.units(&whole)[..] {

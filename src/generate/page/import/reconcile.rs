@@ -9,6 +9,7 @@ use super::spelling::localised;
 use super::trials::Trials;
 use super::vocabulary::{TextRule, Topic};
 use crate::base::error::Result;
+use crate::base::text::regex;
 use crate::generate::page::overlay::{ALWAYS, APPLICANT, Field};
 use crate::generate::page::piece::ValuePiece;
 
@@ -21,8 +22,10 @@ const ADDRESS: &str = "{street}, {city}, {region} {postcode}";
 /// In points: how far apart two fields of a row may be, and two fields that are about one thing.
 const ROW_GAP: f32 = 200.0;
 const NEAR: f32 = 45.0;
+/// In points, how far the box for a city may be over or under its street.
+const ADDRESS_HEIGHT: f32 = 100.0;
 
-fn are_near(a: &Guess<'_>, b: &Guess<'_>) -> bool {
+pub(super) fn are_near(a: &Guess<'_>, b: &Guess<'_>) -> bool {
     a.widget.turn == b.widget.turn && (a.widget.rect.middle() - b.widget.rect.middle()).abs() < NEAR
 }
 
@@ -43,9 +46,7 @@ pub(super) fn narrow_vague_labels<'a>(guesses: &mut [Guess<'a>], reader: &Reader
                 [false, true] => guesses[at].rule = rule_for(GIVEN_NAME, None).or(guess.rule),
                 _ => {}
             }
-        } else if guess.gap == Some(Gap::Unknown)
-            && guess.texts()[..2].iter().any(|text| reader.is_only(&reader.vocabulary.cues.number, text))
-        {
+        } else if (guess.gap == Some(Gap::Unknown) || guess.holds(STREET)) && asks_for_a_number(guess, reader) {
             let is_beside = |other: &&Guess<'_>| guess.follows(other, 2.0 * NEAR) || other.follows(guess, 2.0 * NEAR);
             let street = guesses.iter().filter(is_beside).find(|other| other.holds(STREET));
             if let Some((whose, rule)) =
@@ -66,6 +67,12 @@ pub(super) fn narrow_vague_labels<'a>(guesses: &mut [Guess<'a>], reader: &Reader
             guesses[at].field.piece = Some(ValuePiece::StreetName);
         }
     }
+}
+
+/// Whether its label is "No.", or ends as "Address: No." does.
+fn asks_for_a_number(guess: &Guess<'_>, reader: &Reader<'_>) -> bool {
+    let last_parts = guess.texts().map(|text| text.trim_end_matches([':', ' ']).rsplit(':').next().unwrap_or(text));
+    last_parts[..2].iter().any(|text| reader.is_only(&reader.vocabulary.cues.number, text))
 }
 
 pub(super) fn reconcile(guesses: &mut [Guess<'_>], reader: &Reader<'_>, trials: &Trials<'_>) -> Result<()> {
@@ -112,8 +119,12 @@ fn clear_stray_address_parts(guesses: &mut [Guess<'_>]) {
         let is_stray = others().any(|other| part.follows(other, f32::MAX)) && !row.any(is_place);
         let is_by_an_address = others().any(|other| is_place(other) && are_near(other, part));
         let has_rival = others().any(|other| other.is_filled() && ask_the_same(other, part));
-        // Nobody gives only the region of somebody else. A notary's "State of" is where the form is signed.
-        let is_alone = part.field.whose.is_some() && !is_by_an_address;
+        // Nobody gives the region or unit of somebody else without their city. A notary's "State of" is where the form is
+        // signed, and "Address 2" in a table is its second row.
+        let is_theirs = |other: &Guess<'_>| other.field.whose == part.field.whose && are_near(other, part);
+        let has_city =
+            others().any(|other| is_theirs(other) && other.rule.is_some_and(|rule| rule.value.contains("{city}")));
+        let is_alone = part.field.whose.is_some() && !has_city;
         if is_alone || (is_stray && (has_rival || !is_by_an_address)) {
             guesses[at].leave_empty(Gap::Doubtful);
         }
@@ -187,11 +198,30 @@ fn is_superseded(vague: &Guess<'_>, definite: &Guess<'_>) -> bool {
     vague_rule.weak && gives_it && vague.field.whose == definite.field.whose
 }
 
+/// For each field, where its heading first occurs and its item's number. On a page in two columns, item 15 may stand
+/// higher than item 9. A field with no number has that of the field before it.
+fn places_in_reading_order(guesses: &[Guess<'_>]) -> Vec<(usize, u32)> {
+    let heading = |guess: &Guess<'_>| guess.labels.headings.first().map(|heading| heading.text.clone());
+    let mut number = 0;
+    let place = |guess: &Guess<'_>| {
+        let printed = |label: &&str| regex!(r"^(\d+)\.").captures(label)?[1].parse().ok();
+        number = guess.texts()[..2].iter().find_map(printed).unwrap_or(number);
+        (guesses.iter().position(|other| heading(other) == heading(guess)).unwrap_or(0), number)
+    };
+    guesses.iter().map(place).collect()
+}
+
 /// Of the fields that ask for one value, keeps the best: a second address on a page is probably another address.
 fn clear_repeats(guesses: &mut [Guess<'_>], reader: &Reader<'_>) {
     let mut order: Vec<usize> =
         (0..guesses.len()).filter(|at| guesses[*at].is_filled() && guesses[*at].boxes > 0).collect();
-    order.sort_by_key(|at| Reverse((guesses[*at].is_exact, is_under_applicants_heading(&guesses[*at], reader))));
+    let places = places_in_reading_order(guesses);
+    order.sort_by_key(|at| {
+        let guess = &guesses[*at];
+        let heading_owner = guess.labels.headings.first().and_then(|heading| reader.owner(&heading.text));
+        let is_under_another = guess.field.whose.is_none() && heading_owner.is_some_and(|role| role != APPLICANT);
+        (Reverse((guess.is_exact, is_under_applicants_heading(guess, reader), !is_under_another)), places[*at])
+    });
     let (mut kept, mut repeats) = (Vec::<usize>::new(), Vec::new());
     for at in order {
         let guess = &guesses[at];
@@ -212,7 +242,7 @@ fn clear_repeats(guesses: &mut [Guess<'_>], reader: &Reader<'_>) {
     for (at, first) in repeats {
         // A second name or street starts the details of somebody or somewhere else.
         let topic = guesses[at].rule.map(TextRule::topic);
-        let is_new_section = !guesses[at].shares_heading_with(&guesses[first]) && guesses[at].named.is_empty();
+        let is_new_section = !guesses[at].shares_heading_with(&guesses[first]) && guesses[at].is_anybodys();
         let rivals = (at + guesses[at].boxes..guesses.len()).filter(|other| {
             let (other, repeat) = (&guesses[*other], &guesses[at]);
             let is_in_block = other.shares_heading_with(repeat)
@@ -222,7 +252,8 @@ fn clear_repeats(guesses: &mut [Guess<'_>], reader: &Reader<'_>) {
                 Some(Topic::Place) => other.rule.is_some_and(|rule| rule.topic() == Topic::Place),
                 _ => false,
             };
-            is_in_block && is_affected && other.named.is_empty() && other.field.whose == repeat.field.whose
+            let names_nobody_else = other.named.iter().all(|role| repeat.named.contains(role));
+            is_in_block && is_affected && names_nobody_else && other.field.whose == repeat.field.whose
         });
         let rivals: Vec<usize> = rivals.collect();
         let boxes = guesses[at].boxes;
@@ -263,19 +294,25 @@ fn clear_lone_initials(guesses: &mut [Guess<'_>]) {
     }
 }
 
-/// An address with no box for its city or postcode is written whole, if it fits.
+/// An address with no box near it for its city or postcode is written whole, if it fits.
 fn complete_addresses(guesses: &mut [Guess<'_>], reader: &Reader<'_>, trials: &Trials<'_>) -> Result<()> {
     let asks_for_city = |guess: &&Guess<'_>| {
         guess.rule.is_some_and(|rule| rule.value.contains("{city}") || rule.value.contains("{postcode}"))
     };
-    let with_city: Vec<Option<String>> =
-        guesses.iter().filter(asks_for_city).map(|guess| guess.field.whose.clone()).collect();
+    let cities: Vec<(Option<String>, f32)> = guesses
+        .iter()
+        .filter(asks_for_city)
+        .map(|city| (city.field.whose.clone(), city.widget.rect.middle()))
+        .collect();
     for guess in guesses
         .iter_mut()
         .filter(|guess| guess.holds(STREET) && guess.field.piece.is_none() && guess.field.part.is_none())
     {
         let whole = Field { value: Some(localised(ADDRESS, reader)), ..guess.field.clone() };
-        if !with_city.contains(&guess.field.whose) && trials.fits(&whole, guess.rect())? {
+        let is_its_city = |(whose, middle): &(Option<String>, f32)| {
+            *whose == guess.field.whose && (middle - guess.widget.rect.middle()).abs() < ADDRESS_HEIGHT
+        };
+        if !cities.iter().any(is_its_city) && trials.fits(&whole, guess.rect())? {
             guess.field = whole;
         }
     }

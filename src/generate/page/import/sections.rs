@@ -15,7 +15,7 @@ pub(super) fn clear_strangers(guesses: &mut [Guess<'_>], reader: &Reader<'_>) {
     };
     let of_strangers = names
         .iter()
-        .filter(|name| name.named.is_empty() && !is_under_applicants_heading(name, reader) && is_asked_again(name));
+        .filter(|name| name.is_anybodys() && !is_under_applicants_heading(name, reader) && is_asked_again(name));
     let starts: Vec<_> =
         of_strangers.filter_map(|name| Some((name.labels.headings.first()?.id, name.widget.rect.y))).collect();
     for guess in guesses {

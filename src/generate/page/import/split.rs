@@ -6,7 +6,7 @@ use super::vocabulary::{TextRule, Topic};
 use super::widgets::WidgetKind;
 
 /// In points: the greatest width of a box for one group of digits, and the greatest gap between two such boxes.
-const GROUP_WIDTH: f32 = 80.0;
+pub(super) const GROUP_WIDTH: f32 = 80.0;
 const GROUP_GAP: f32 = 32.0;
 /// In points, the greatest gap where each box has its label before it, as in "Day __ Month __".
 const LABELLED_GAP: f32 = 70.0;

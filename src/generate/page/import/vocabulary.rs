@@ -117,6 +117,11 @@ pub(super) struct Cues {
     pub signing: WholeWords,
     pub office: WholeWords,
     pub workplace: WholeWords,
+    pub job: WholeWords,
+    pub bank: WholeWords,
+    pub count: WholeWords,
+    pub relation: WholeWords,
+    pub principal: WholeWords,
 }
 
 /// content/vocabularies/fields.toml explains the keys.
