@@ -9,7 +9,9 @@ use walkdir::WalkDir;
 /// Cargo cannot see by itself that the crate depends on these.
 const CONTENT: [&str; 3] = ["content", "fonts", "templates"];
 /// What is compiled in from `src/`. An editor's stray file there changes nothing.
-const SOURCE_EXTENSIONS: [&str; 5] = ["rs", "md", "py", "html", "toml"];
+const SOURCE_EXTENSIONS: [&str; 6] = ["rs", "md", "py", "html", "toml", "yaml"];
+/// How the names of PyO3's packages start.
+const ONLY_FOR_PYTHON: [&str; 2] = ["pyo3", "target-lexicon"];
 const SAMPLE_CLAIMS: &str = "raw/sample.csv";
 
 fn main() -> io::Result<()> {
@@ -34,9 +36,12 @@ fn code_hash() -> io::Result<String> {
     for path in paths {
         hash.update(format!("{path}\0{}\0", fs::read_to_string(&path)?.replace("\r\n", "\n")));
     }
-    // Packaging may rewrite the lock file, but not its libraries' checksums.
-    for line in fs::read_to_string("Cargo.lock")?.lines().filter(|line| line.starts_with("checksum")) {
-        hash.update(line);
+    // Packaging rewrites the lock file, and leaves out what only the Python package needs. The other checksums stay.
+    for package in fs::read_to_string("Cargo.lock")?.split("[[package]]") {
+        let is_for_python = ONLY_FOR_PYTHON.iter().any(|name| package.contains(&format!("name = \"{name}")));
+        if !is_for_python && let Some(checksum) = package.lines().find(|line| line.starts_with("checksum")) {
+            hash.update(checksum);
+        }
     }
     Ok(hex::encode(hash.finalize()))
 }

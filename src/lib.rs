@@ -65,7 +65,7 @@
 //! | look into a dataset | [`verify`], [`audit`], [`diff`] |
 //! | act on an audit | [`clean`], [`split`] |
 //! | cut it or hand it on | [`coreset`], [`build_coreset`], [`export`] |
-//! | evaluate a model | [`ask`], [`score`], [`agreement`] |
+//! | evaluate a model | [`ask`], or [`ask_function`] with no server, or [`write_batch`]; [`score`], [`agreement`] |
 //!
 //! # Conventions
 //!
@@ -74,13 +74,17 @@
 //!   `&()` is one that ignores it.
 //! - Bad input is an [`Error`] that names the place, the problem and a fix. It calls an option by its field,
 //!   unless [`spell_options_with`] says otherwise.
+//! - A table in memory can stand wherever a path is read: see [`ReadOptions::add_table`] and [`ParquetBuffer`].
 //! - Work runs on the current [rayon](https://docs.rs/rayon) pool, and its result does not depend on the threads.
 //!
 //! Recipes' keys, tables' columns and metrics are in the manual: `docs/` in the source, or `privforge manual`.
 
+extern crate self as privforge;
+
 mod base;
 mod benchmarks;
 mod build;
+mod cli;
 mod curate;
 mod dataset;
 mod evaluate;
@@ -102,21 +106,24 @@ pub use base::error::{Error, Result};
 pub use base::option_names::spell_options_with;
 pub use base::output::{check_outputs, discard_unfinished_files};
 pub use base::progress::Progress;
-pub use benchmarks::registry::{builtin_recipes, export, score, takes_judge};
+pub use benchmarks::registry::{builtin_recipes, export, needs_judge, score, takes_judge};
 pub use build::{
-    Built, BuiltinContent, ContentKind, Dataset, Destination, Field, Item, Page, Pages, Recipe, Scorer, SplitSize,
-    Word, build, build_cleaned, build_coreset, build_shard, build_split, merge, preview,
+    Built, BuiltinContent, ContentKind, Dataset, Destination, Field, Item, Page, Pages, RawPage, Recipe, Scorer,
+    SplitSize, Word, build, build_cleaned, build_coreset, build_shard, build_split, merge, preview,
 };
-pub use curate::audit::{Audit, AuditOptions, Diff, Finding, Limits, Severity, audit, diff};
+#[doc(hidden)]
+pub use cli::run_command_line;
+pub use curate::audit::{Audit, AuditOptions, AuditTable, Diff, Finding, Limits, Severity, audit, diff};
 pub use curate::clean::{CleanOptions, Cleaned, Removal, RemovalReason, Respelling, clean};
 pub use curate::coreset::{Accuracy, Allocation, Chosen, Coreset, CoresetOptions, Errors, Margin, coreset};
 pub use curate::export::{ExportOptions, Exported, Format};
 pub use curate::split::{Parts, SplitOptions, SplitPart, TableFormat, split};
-pub use dataset::table::{DateOrder, DecimalMark, Output, ReadOptions};
+pub use dataset::table::{DateOrder, DecimalMark, Output, ParquetBuffer, ReadOptions};
 pub use dataset::{Fault, Verification, verify};
 pub use evaluate::{
-    Agreement, AgreementOptions, AskOptions, Asked, Figure, JudgeOptions, Measure, ScoreOptions, Scores, SheetOptions,
-    Source, agreement, ask,
+    Agreement, AgreementOptions, AskOptions, Asked, BatchFiles, Figure, JudgeOptions, Measure, Reply, Request,
+    ScoreOptions, Scores, SheetOptions, Source, SummaryOptions, Twin, agreement, ask, ask_function, write_batch,
+    write_responses,
 };
 pub use generate::claims::{ClaimsOptions, CrawlOptions, Crawled, Written, crawl, write_claims};
 pub use generate::locale::Identifiers;

@@ -29,7 +29,7 @@ pub(crate) fn read<T: DeserializeOwned>(file: &File, manual: &str) -> Result<T> 
 pub(crate) struct Keys {
     pub table: toml::Table,
     pub file: Location,
-    /// The dotted keys that were set on the command line.
+    /// The dotted keys that were set one by one, as on the command line.
     pub overridden: Vec<String>,
     /// The hint for a fault that has no better one.
     pub manual: String,
@@ -41,13 +41,19 @@ impl Keys {
             .map_err(|error| explain(&error, &self.origin(&error.path().to_string()), &self.manual))
     }
 
+    pub fn without(&self, names: &[&str]) -> Self {
+        let mut keys = self.clone();
+        keys.table.retain(|name, _| !names.contains(&name));
+        keys
+    }
+
     pub fn location(&self, key: &str) -> Location {
         self.origin(key).key(key)
     }
 
     fn origin(&self, key: &str) -> Location {
         let on_one_path = |other: &String| other.split(['.', '[']).zip(key.split(['.', '['])).all(|(a, b)| a == b);
-        if self.overridden.iter().any(on_one_path) { Location::new("the command line") } else { self.file.clone() }
+        if self.overridden.iter().any(on_one_path) { Location::new("<option overrides>") } else { self.file.clone() }
     }
 }
 

@@ -103,6 +103,12 @@ pub(crate) struct File {
     pub bytes: Cow<'static, [u8]>,
 }
 
+impl std::fmt::Debug for File {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({} bytes)", self.name, self.bytes.len())
+    }
+}
+
 impl File {
     /// A file whose hash is not wanted. The path `-` is standard input.
     pub fn read(path: &Path) -> Result<Self> {
@@ -162,8 +168,12 @@ impl Inputs {
 
     pub fn read(&mut self, path: &Path) -> Result<File> {
         let file = File::read(path)?;
-        self.0.insert(file.name.clone(), sha256(&file.bytes));
+        self.add(&file);
         Ok(file)
+    }
+
+    pub fn add(&mut self, file: &File) {
+        self.0.insert(file.name.clone(), sha256(&file.bytes));
     }
 }
 

@@ -44,6 +44,9 @@ pub enum Error {
         /// The library's reason.
         reason: String,
     },
+    /// The job stopped because its [`Progress`](crate::Progress) was cancelled.
+    #[error("the job was cancelled")]
+    Cancelled,
 }
 
 impl Error {

@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::capitalised;
 use crate::dataset::row::Image;
 use crate::dataset::{
-    Blueprint, Description, Excerpt, Metadata, Parent, Preview, RECIPE, Split, StoredDataset, quoted_card,
+    Blueprint, Description, Excerpt, Metadata, Parent, Preview, Publication, RECIPE, Split, StoredDataset, quoted_card,
 };
 
 const PREVIEWS: usize = 12;
@@ -52,6 +52,7 @@ impl Derivation<'_> {
             splits,
             previews,
             description: Description { languages: metadata.languages, tags: self.tags, summary: self.summary, body },
+            publication: Publication::default(),
             parent: Some(parent),
             vocabulary: self.parent.vocabulary()?,
             notes: self.notes,

@@ -22,7 +22,7 @@ use crate::base::content::{File, Inputs};
 use crate::base::error::{Error, Location, Result};
 use crate::base::pattern::Pattern;
 use crate::base::progress::Progress;
-use crate::dataset::Blueprint;
+use crate::dataset::{Blueprint, Publication};
 
 /// The registry. A new benchmark is a module beside this file, and a line here.
 #[rustfmt::skip]
@@ -67,7 +67,11 @@ pub(crate) fn plan(keys: &Keys, inputs: &mut Inputs, progress: &dyn Progress) ->
     let Common { benchmark, name, .. } = keys.read()?;
     let problem = format_args!("{name:?} cannot name a folder");
     keys.location("name").require(is_plain_name(&name), problem, "use letters, digits, - and _")?;
-    let mut blueprint = (Benchmark::named(&benchmark, &keys.location("benchmark"))?.plan)(keys, inputs, progress)?;
+    let (benchmark, publication) =
+        (Benchmark::named(&benchmark, &keys.location("benchmark"))?, Publication::read(keys)?);
+    let mut blueprint = (benchmark.plan)(&keys.without(&Publication::KEYS), inputs, progress)?;
+    blueprint.recipe.insert_str(0, &resolved(&publication)?);
+    blueprint.publication = publication;
     // `datasets` refuses a split with no rows.
     blueprint.splits.retain(|split| split.rows > 0);
     Ok(blueprint)

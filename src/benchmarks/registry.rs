@@ -1,14 +1,19 @@
 //! What each benchmark gives to the rest of the program, and the functions that serve them all.
 
+use std::path::Path;
+
+use serde_json::json;
+
 use super::BENCHMARKS;
 use crate::base::config::Keys;
 use crate::base::content::{Folder, Inputs};
 use crate::base::error::{Location, Result, suggest};
 use crate::base::progress::Progress;
-use crate::curate::export::{self, ExportOptions, Exported, Format, Suitability};
+use crate::curate::export::{self, ExportOptions, Exported, FigureName, Format, Suitability};
 use crate::dataset::Blueprint;
+use crate::evaluate::items::Items;
 use crate::evaluate::scorer::Scoring;
-use crate::evaluate::{self, ScoreOptions, Scores};
+use crate::evaluate::{self, ScoreOptions, Scores, Source};
 use crate::generate::locale::{Coverage, LABELS_FILE, LIFE_FILE, Pack, PackFile, SETTINGS_FILE};
 
 /// Reads and checks all that a recipe names. It writes nothing.
@@ -70,6 +75,12 @@ pub fn takes_judge(name: &str) -> bool {
     Benchmark::find(name).and_then(|benchmark| benchmark.scoring).is_some_and(Scoring::leads_with_judge)
 }
 
+/// Whether the benchmark called `name` has no figure at all without a judge or grades.
+pub fn needs_judge(name: &str) -> bool {
+    let judging = Benchmark::find(name).and_then(|benchmark| benchmark.scoring?.judging.as_ref());
+    judging.is_some_and(|judging| judging.is_required)
+}
+
 /// The name of each benchmark that has texts in a locale pack, and how it uses them.
 pub(crate) fn pack_users() -> impl Iterator<Item = (&'static str, &'static PackUse)> {
     BENCHMARKS.iter().filter_map(|benchmark| Some((benchmark.name, benchmark.pack?)))
@@ -103,14 +114,24 @@ pub fn score(options: &ScoreOptions, progress: &dyn Progress) -> Result<Scores> 
 ///
 /// If the format does not suit the dataset, the folder holds something, or a file cannot be read or written.
 pub fn export(options: &ExportOptions, progress: &dyn Progress) -> Result<Exported> {
-    let suitability = |name: &str| {
-        let benchmark = Benchmark::find(name);
-        Suitability {
-            formats: benchmark.map_or(&[], |benchmark| benchmark.formats),
-            higher_is_better: benchmark
-                .and_then(|benchmark| benchmark.scoring)
-                .is_none_or(|scoring| scoring.higher_is_better),
-        }
+    let suitability = |name: &str| Suitability {
+        formats: Benchmark::find(name).map_or(&[], |benchmark| benchmark.formats),
+        takes_judge: takes_judge(name),
+        figures: headline_names,
     };
     export::export(options, suitability, progress)
+}
+
+/// The headline figures of a split, as an empty answer to every item shows them.
+fn headline_names(dataset: &Path, split: &str) -> Result<Vec<FigureName>> {
+    let mut source = Source::new(dataset);
+    source.split = Some(split.to_owned());
+    let items = Items::load(&source, &[], &[])?;
+    let rows: String = items.all.iter().map(|item| format!("{}\n", json!({"id": item.id, "response": ""}))).collect();
+    let responses = source.reading.add_table("responses", rows.into_bytes());
+    let scores = score(&ScoreOptions::new(source, [responses]), &())?;
+    let scoring = items.dataset().and_then(|dataset| Benchmark::find(&dataset.manifest.benchmark)?.scoring);
+    let is_better_high =
+        |metric: &str| scoring.is_some_and(|own| own.higher_is_better != own.reversed.contains(&metric));
+    Ok(scores.headline().map(|(name, figure)| (name, is_better_high(&figure.metric))).collect())
 }

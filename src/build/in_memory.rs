@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::{Recipe, begin_manifest};
+use super::{Recipe, SplitSize, begin_manifest};
 use crate::base::content::{Inputs, sha256};
 use crate::base::error::{Location, Result};
 use crate::benchmarks::registry::scorings;
 use crate::benchmarks::{self, Common};
-use crate::dataset::table;
-use crate::dataset::{FileEntry, StoredDataset, VOCABULARY};
+use crate::dataset::table::{self, Output, ReadOptions, Request, Table};
+use crate::dataset::{FileEntry, SplitEntry, StoredDataset, VOCABULARY};
+use crate::evaluate::Reply;
 use crate::evaluate::items::Items;
 use crate::evaluate::score::{columns, mark_one, scoring_of};
 use crate::evaluate::scorer::{ItemScorer, ScorerInputs};
@@ -19,6 +21,8 @@ use crate::evaluate::scorer::{ItemScorer, ScorerInputs};
 /// A benchmark's dataset, in memory or on disk.
 pub struct Dataset {
     stored: StoredDataset,
+    /// The file and row of each page, found when the first image is asked for.
+    pages: OnceLock<HashMap<String, (FileEntry, usize)>>,
 }
 
 /// One question of a [`Dataset`].
@@ -70,7 +74,7 @@ impl Dataset {
             });
         }
         let files = files.into_iter().map(|(path, _, bytes)| (path, bytes)).collect();
-        Ok(Self { stored: StoredDataset::in_memory(manifest, files) })
+        Ok(Self { stored: StoredDataset::in_memory(manifest, files), pages: OnceLock::new() })
     }
 
     /// The dataset at `path`, or the newest version under it.
@@ -79,7 +83,44 @@ impl Dataset {
     ///
     /// If there is none, or it is unfinished or was changed.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { stored: StoredDataset::open(path.as_ref())? })
+        Ok(Self { stored: StoredDataset::open(path.as_ref())?, pages: OnceLock::new() })
+    }
+
+    /// The folder of this version. For a dataset in memory, it is only the dataset's name.
+    pub fn path(&self) -> &Path {
+        &self.stored.folder
+    }
+
+    /// Such as `mm-privacy`.
+    pub fn benchmark(&self) -> &str {
+        &self.stored.manifest.benchmark
+    }
+
+    /// A hash of all that its bytes depend on. Responses record it.
+    pub fn fingerprint(&self) -> &str {
+        &self.stored.manifest.fingerprint
+    }
+
+    /// The rows in each split of each table.
+    pub fn splits(&self) -> Vec<SplitSize> {
+        let size = |one: &SplitEntry| SplitSize { table: one.table.clone(), split: one.split.clone(), rows: one.rows };
+        self.stored.manifest.splits.iter().map(size).collect()
+    }
+
+    /// Writes one split of a table, or else each of its rows once: all its splits but those that are subsets.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such table or split, a file was changed, or the output cannot be written.
+    pub fn write_table(&self, name: &str, split: Option<&str>, output: &Output) -> Result<()> {
+        self.stored.split(name, split)?;
+        let is_wanted = |one: &&SplitEntry| match split {
+            Some(split) => one.table == name && one.split == split,
+            None => one.table == name && one.subset_of.is_none(),
+        };
+        let read = |one| self.stored.table(one, Request::everything(ReadOptions::DEFAULT));
+        let parts = self.stored.manifest.splits.iter().filter(is_wanted).map(read).collect::<Result<Vec<_>>>()?;
+        table::write_table(output, &[], &Table::concat(parts)?)
     }
 
     /// The items of the first split, in order.
@@ -88,7 +129,7 @@ impl Dataset {
     ///
     /// If it has no table `items`, or a file was changed.
     pub fn items(&self) -> Result<Vec<Item>> {
-        let rows = Items::of_dataset(self.stored.clone(), &["page_id"])?.all.into_iter();
+        let rows = Items::of_dataset(self.stored.clone(), None, &["page_id"])?.all.into_iter();
         Ok(rows
             .map(|row| {
                 let page_id = Some(row.cell("page_id").to_owned()).filter(|id| !id.is_empty());
@@ -97,16 +138,20 @@ impl Dataset {
             .collect())
     }
 
-    /// The PNG or JPEG file of a page. This searches all the pages, so for many of them use [`export`](crate::export).
+    /// The PNG or JPEG file of a page.
     ///
     /// # Errors
     ///
-    /// If there is no such page, or a file was changed.
+    /// If there is no such page, or a file was changed before the first call.
     pub fn image(&self, page_id: &str) -> Result<Vec<u8>> {
         let unknown =
             || self.stored.location().error(format_args!("there is no page `{page_id}`"), "give an item's `page_id`");
-        let (entry, row) = self.stored.pages()?.remove(page_id).ok_or_else(unknown)?;
-        table::images(&self.stored.read(entry)?)?.swap_remove(row).ok_or_else(unknown)
+        if self.pages.get().is_none() {
+            let pages = self.stored.pages()?.into_iter().map(|(id, (entry, row))| (id, (entry.clone(), row)));
+            self.pages.get_or_init(|| pages.collect());
+        }
+        let (entry, row) = self.pages.get().and_then(|pages| pages.get(page_id)).ok_or_else(unknown)?;
+        self.stored.image(entry, *row)?.ok_or_else(unknown)
     }
 
     /// Reads all that marking a response needs.
@@ -115,8 +160,17 @@ impl Dataset {
     ///
     /// If its benchmark has no scorer, or a file was changed.
     pub fn scorer(&self) -> Result<Scorer> {
+        self.scorer_of(None)
+    }
+
+    /// The same for the items of `split`, or else of the first.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::scorer`], or if there is no such split.
+    pub fn scorer_of(&self, split: Option<&str>) -> Result<Scorer> {
         let scoring = scoring_of(&self.stored.manifest.benchmark, &scorings(), &self.stored.location())?;
-        let items = Items::of_dataset(self.stored.clone(), &columns(&[scoring]))?;
+        let items = Items::of_dataset(self.stored.clone(), split, &columns(&[scoring]))?;
         let scorer = (scoring.load)(&ScorerInputs { items: &items, has_judge: false, vocabulary: "responses" })?;
         let positions = items.all.iter().enumerate().map(|(at, item)| (item.id.clone(), at)).collect();
         Ok(Scorer { items, positions, scorer })
@@ -131,10 +185,19 @@ impl Scorer {
     ///
     /// If no item has the id.
     pub fn mark(&self, item_id: &str, response: &str) -> Result<BTreeMap<&'static str, f64>> {
+        self.mark_reply(item_id, &Reply::new(response))
+    }
+
+    /// The same for a reply that may have been cut off or blocked.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::mark`].
+    pub fn mark_reply(&self, item_id: &str, reply: &Reply) -> Result<BTreeMap<&'static str, f64>> {
         let unknown =
             || Location::new("mark").error(format_args!("no item has the id `{item_id}`"), "give an item's `id`");
         let at = *self.positions.get(item_id).ok_or_else(unknown)?;
-        let marks = mark_one(&*self.scorer, &self.items, at, response).into_iter().flatten();
+        let marks = mark_one(&*self.scorer, &self.items, at, reply).into_iter().flatten();
         Ok(marks.filter_map(|(name, mark)| Some((name, mark?))).collect())
     }
 }

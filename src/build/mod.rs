@@ -21,7 +21,7 @@ pub use destination::Destination;
 pub use in_memory::{Dataset, Item, Scorer};
 pub use merge::merge;
 pub use recipe::Recipe;
-pub use stream::{Field, Page, Pages, Word};
+pub use stream::{Field, Page, Pages, RawPage, Word};
 
 use crate::base::content::{self, CODE_HASH, Inputs};
 use crate::base::error::{Error, Location, Result};

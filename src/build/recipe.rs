@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use crate::base::config::{self, Keys};
@@ -93,6 +93,21 @@ impl Recipe {
         }
         self.keys.overridden.push(key.to_owned());
         Ok(())
+    }
+
+    /// The same with a value of any type that TOML has, such as a number, a list or a map of keys.
+    ///
+    /// # Errors
+    ///
+    /// If `key` is `benchmark`, or TOML cannot hold `value`.
+    pub fn set_value(&mut self, key: &str, value: impl Serialize) -> Result<()> {
+        let value = Value::try_from(value).map_err(|error| {
+            let problem = format_args!("a recipe cannot hold this value ({error})");
+            Location::new("<option overrides>")
+                .key(key)
+                .error(problem, "give text, a number, a flag, or a list of them")
+        })?;
+        self.set(key, &value.to_string())
     }
 }
 

@@ -1,15 +1,17 @@
 //! Pages made on demand, with nothing written to disk.
 
+use serde::{Serialize, Serializer};
+
 use super::Recipe;
 use crate::base::error::{Location, Result};
-use crate::benchmarks::forms::{self, Printer};
-use crate::generate::page::PageRow;
+use crate::benchmarks::forms::Printer;
+use crate::generate::page::{FieldRow, PageRow};
+use crate::generate::people::Person;
 
 /// The pages of a `forms` recipe: the rows that [`build`](super::build) would put in its table `pages`.
 ///
 /// A page depends only on its index, so any thread may make any page, in any order.
 pub struct Pages {
-    count: u64,
     printer: Printer,
 }
 
@@ -33,30 +35,59 @@ pub struct Page {
     pub fields: Vec<Field>,
 }
 
-/// A value on a [`Page`].
-#[derive(Clone, Debug, PartialEq)]
+/// A [`Page`] as pixels, with the person who filled it in.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RawPage {
+    /// Such as `page-00000007`.
+    pub id: String,
+    /// The same for all the pages of one person's form.
+    pub document_id: String,
+    /// Three bytes a pixel, row by row from the top. They are not serialised.
+    #[serde(skip)]
+    pub rgb: Vec<u8>,
+    /// In pixels.
+    pub width: u32,
+    /// In pixels.
+    pub height: u32,
+    /// The fields that are filled in.
+    pub fields: Vec<Field>,
+    /// The row that the dataset's `people` has for them.
+    pub person: Person,
+}
+
+/// A value on a [`Page`]. It serialises as an entry of a dataset's column `fields`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Field {
     /// Unique on its page.
     pub name: String,
     /// What the value is, such as `email`.
     pub kind: String,
+    /// How it is entered, such as `text` or `comb`.
+    pub widget: String,
     /// The value as it is written.
     pub value: String,
     /// The `[x, y]` of each corner in pixels, clockwise from the top left.
+    #[serde(serialize_with = "flat")]
     pub polygon: Vec<[f64; 2]>,
     /// A tick has none.
     pub words: Vec<Word>,
 }
 
 /// One word of a [`Field`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Word {
     /// In the order in which it is read.
     pub text: String,
     /// As a field's.
+    #[serde(serialize_with = "flat")]
     pub polygon: Vec<[f64; 2]>,
+}
+
+fn flat<S: Serializer>(corners: &[[f64; 2]], serializer: S) -> Result<S::Ok, S::Error> {
+    corners.as_flattened().serialize(serializer)
 }
 
 impl Pages {
@@ -66,12 +97,12 @@ impl Pages {
     ///
     /// If the recipe is of another benchmark than `forms`, or it or anything that it names is faulty.
     pub fn new(recipe: &Recipe) -> Result<Self> {
-        forms::stream(&recipe.keys).map(|(count, printer)| Self { count, printer })
+        Printer::load(&recipe.keys).map(|printer| Self { printer })
     }
 
     /// The recipe's `count` times the pages of its template.
     pub fn count(&self) -> u64 {
-        self.count
+        self.printer.count
     }
 
     /// Makes the page `index`, from 0.
@@ -80,25 +111,46 @@ impl Pages {
     ///
     /// If there is no such page, or a value cannot be written in its field.
     pub fn get(&self, index: u64) -> Result<Page> {
-        Location::new("the page's index").within(index, 0, self.count - 1)?;
-        (self.printer)(index).map(page)
+        self.require(index)?;
+        self.printer.row(index).map(page)
+    }
+
+    /// The same page as pixels, with no time spent on encoding them. They are those of its PNG.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::get`].
+    pub fn get_raw(&self, index: u64) -> Result<RawPage> {
+        self.require(index)?;
+        let (drawn, person) = self.printer.drawn(index)?;
+        let (width, height) = drawn.pixels.dimensions();
+        let (rgb, fields) = (drawn.pixels.into_raw(), drawn.fields.into_iter().map(field).collect());
+        Ok(RawPage { id: drawn.id, document_id: drawn.document_id, rgb, width, height, fields, person })
+    }
+
+    fn require(&self, index: u64) -> Result<()> {
+        Location::new("the page's index").within(index, 0, self.count() - 1)
     }
 
     /// Makes each page in turn, on this thread.
     pub fn iter(&self) -> impl Iterator<Item = Result<Page>> {
-        (0..self.count).map(|index| self.get(index))
+        (0..self.count()).map(|index| self.get(index))
+    }
+}
+
+fn field(row: FieldRow) -> Field {
+    let corners = |polygon: &[f64]| polygon.as_chunks().0.to_vec();
+    Field {
+        name: row.name,
+        kind: row.kind,
+        widget: row.widget.to_string(),
+        value: row.value,
+        polygon: corners(&row.polygon),
+        words: row.words.into_iter().map(|word| Word { text: word.text, polygon: corners(&word.polygon) }).collect(),
     }
 }
 
 fn page(row: PageRow) -> Page {
-    let corners = |polygon: &[f64]| polygon.as_chunks().0.to_vec();
-    let fields = row.fields.into_iter().map(|field| Field {
-        name: field.name,
-        kind: field.kind,
-        value: field.value,
-        polygon: corners(&field.polygon),
-        words: field.words.into_iter().map(|word| Word { text: word.text, polygon: corners(&word.polygon) }).collect(),
-    });
     Page {
         id: row.id,
         document_id: row.document_id,
@@ -106,6 +158,6 @@ fn page(row: PageRow) -> Page {
         file_name: row.image.path,
         width: row.width as u32,
         height: row.height as u32,
-        fields: fields.collect(),
+        fields: row.fields.into_iter().map(field).collect(),
     }
 }

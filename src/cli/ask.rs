@@ -1,17 +1,16 @@
 //! `ask`: its arguments, and what it says.
 
-use std::path::PathBuf;
-use std::process::ExitCode;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use indicatif::HumanCount;
-use privforge::{AskOptions, Asked, Progress};
+use privforge::{AskOptions, Asked, BatchFiles, Progress};
 
 use super::args::Selection;
 use super::bar::Bar;
 use super::model::Model;
 use super::say::{self, print, word};
-use super::{INTERRUPTED, Outcome};
+use super::{DONE, INTERRUPTED, Outcome};
 
 #[derive(Args)]
 pub struct Ask {
@@ -19,12 +18,16 @@ pub struct Ask {
     dataset: PathBuf,
     #[command(flatten)]
     part: Selection,
-    /// openai:NAME (also for vLLM, Ollama and llama.cpp), anthropic:NAME or gemini:NAME
+    /// openai:NAME (also for vLLM, Ollama and llama.cpp), anthropic:NAME, gemini:NAME, openai-responses:NAME, or
+    /// openai-completions:NAME for a base model
     #[arg(long, value_name = "PROVIDER:NAME")]
     model: String,
     /// The JSON Lines file to add responses to; a run goes on from what it holds
-    #[arg(long, value_name = "FILE", required_unless_present = "dry_run")]
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["dry_run", "batch"])]
     out: Option<PathBuf>,
+    /// Send nothing, and write the requests to this file for OpenAI's or Anthropic's batch API
+    #[arg(long, value_name = "FILE", conflicts_with = "dry_run")]
+    batch: Option<PathBuf>,
     /// What responses call the model [default: as --model]
     #[arg(long, value_name = "NAME")]
     label: Option<String>,
@@ -68,13 +71,16 @@ pub fn ask(args: Ask) -> Outcome {
         (args.system, args.no_image, args.memory_in_context);
     (options.sampling, options.server) = args.flags.options(args.seed);
     (options.repeats, options.isolate) = (args.repeats.unwrap_or(options.repeats), args.isolate);
+    if let Some(path) = &args.batch {
+        return batch(&options, path, &part);
+    }
     let bar = Bar::cancellable();
     let (asked, cancelled) = (privforge::ask(&options, &bar)?, bar.is_cancelled());
     drop(bar);
     if cancelled {
         report(&asked, &options);
         say!("Stopped. The same command goes on from there.");
-        return Ok(ExitCode::from(INTERRUPTED));
+        return Ok(INTERRUPTED);
     }
     let Asked { kept, requests, images, address, .. } = &asked;
     let verb = if options.dry_run { "Would send" } else { "Sent" };
@@ -94,7 +100,18 @@ pub fn ask(args: Ask) -> Outcome {
         let [dataset, responses] = [&options.source.path, &options.out].map(word);
         say::next(format_args!("privforge score {dataset} {responses}{part}{judge}"));
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
+}
+
+/// `part` has the flags that chose the items.
+fn batch(options: &AskOptions, path: &Path, part: &str) -> Outcome {
+    let BatchFiles { paths, requests, kept, .. } = privforge::write_batch(options, path, &Bar::new())?;
+    say::wrote(&paths);
+    say!("{requests} requests in {}; {kept} were answered before", say::counted(paths.len(), "file"));
+    let labels = options.label.as_ref().map(|label| format!(" --labels {}", word(label))).unwrap_or_default();
+    let dataset = word(&options.source.path);
+    say::next(format_args!("submit each file as a batch, then privforge score {dataset} RESULTS.jsonl{part}{labels}"));
+    Ok(DONE)
 }
 
 fn report(asked: &Asked, options: &AskOptions) {

@@ -1,7 +1,6 @@
 //! `audit` and `diff`: their arguments, and what they say.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::Args;
 use privforge::{AuditOptions, Severity};
@@ -9,7 +8,7 @@ use privforge::{AuditOptions, Severity};
 use super::args::{assignment, one_of, trimmed};
 use super::reading::Reading;
 use super::say::{self, word};
-use super::{CHECK_FAILED, Outcome};
+use super::{CHECK_FAILED, DONE, Outcome};
 
 const LIMITS: &str = "Limits, past which the exit status is 1";
 
@@ -114,12 +113,12 @@ pub fn audit(args: Audit) -> Outcome {
         Some(path) => say::next(format_args!("open {} in a browser", word(path))),
         None => say::next("add --html report.html for every finding, with charts"),
     }
-    Ok(if audit.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(CHECK_FAILED) })
+    Ok(if audit.failures.is_empty() { DONE } else { CHECK_FAILED })
 }
 
 pub fn diff(args: Diff) -> Outcome {
     let diff = privforge::diff(&args.before, &args.after)?;
     say::print_either(args.json, [&diff], &diff)?;
     say::next(format_args!("privforge audit {}", word(args.after)));
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }

@@ -3,7 +3,6 @@
 use std::ffi::OsStr;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use chrono::NaiveDate;
 use clap::Args;
@@ -13,7 +12,7 @@ use privforge::{Built, Destination, Identifiers, Output, PeopleOptions, Recipe};
 use super::args::{assignment, one_of, seed};
 use super::bar::Bar;
 use super::say::{self, word};
-use super::{CHECK_FAILED, Outcome};
+use super::{CHECK_FAILED, DONE, Outcome};
 
 #[derive(Args)]
 pub struct Build {
@@ -134,7 +133,7 @@ pub fn build(recipe: Recipe, args: Dataset) -> Outcome {
     };
     list(&privforge::build_shard(&recipe, index, count, &destination, &Bar::new())?);
     say::next(format_args!("privforge merge PART..., once all {count} parts are built"));
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 pub fn merge(parts: &[PathBuf], out: Option<PathBuf>) -> Outcome {
@@ -157,7 +156,7 @@ pub fn announce(built: &Built) -> Outcome {
         let format = if has("pages") { "coco" } else { "hf" };
         say::next(format_args!("privforge export {path} --format {format} --out {format}"));
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 fn list(built: &Built) {
@@ -220,7 +219,7 @@ pub fn people(args: People) -> Outcome {
         say!("Wrote {} people to {}", HumanCount(args.who.count), path.display());
         say::next(format_args!("privforge audit {}", word(&path)));
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 pub fn verify(dataset: &Path) -> Outcome {
@@ -228,10 +227,10 @@ pub fn verify(dataset: &Path) -> Outcome {
     if found.faults.is_empty() {
         say!("{} is as it was built: {} files checked", found.path.display(), found.files);
         say::next(format_args!("privforge audit {}", word(&found.path)));
-        return Ok(ExitCode::SUCCESS);
+        return Ok(DONE);
     }
     say::print_lines(&found.faults)?;
     say!("{} is not as it was built", found.path.display());
     say::next("get a sound copy, or build its recipe.toml again into another folder");
-    Ok(ExitCode::from(CHECK_FAILED))
+    Ok(CHECK_FAILED)
 }

@@ -1,7 +1,6 @@
 //! `crawl`, `claims` and `prompts`: their arguments, and what they say.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use chrono::NaiveDate;
 use clap::Args;
@@ -12,7 +11,7 @@ use super::args::assignment;
 use super::bar::Bar;
 use super::reading::Reading;
 use super::say::{self, word};
-use super::{BAD_INPUT, Outcome};
+use super::{BAD_INPUT, DONE, Outcome};
 
 #[derive(Args)]
 pub struct Crawl {
@@ -100,10 +99,10 @@ pub fn crawl(args: Crawl) -> Outcome {
         one.failure.iter().for_each(|why| say::error(format_args!("{}: {why}", one.source)));
     }
     if sources.iter().any(|one| one.failure.is_some()) {
-        return Ok(ExitCode::from(BAD_INPUT));
+        return Ok(BAD_INPUT);
     }
     say::next(format_args!("privforge claims {} --out claims.csv", word(&options.raw)));
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 impl Claims {
@@ -122,7 +121,7 @@ pub fn claims(args: Claims) -> Outcome {
         Output::File(path) => say::next(format_args!("privforge prompts {} --out prompts.csv", word(path))),
         _ => say::next("privforge prompts, with the same arguments"),
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 pub fn prompts(args: Prompts) -> Outcome {
@@ -140,7 +139,7 @@ pub fn prompts(args: Prompts) -> Outcome {
     say::wrote(&options.rejects);
     let prompts = if let Output::File(path) = &output { word(path) } else { "FILE".to_owned() };
     say::next(format_args!("privforge coreset {prompts} -k 100 --strata verdict,topics --out coreset.csv"));
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 fn report(written: &Written, noun: &str, output: &Output) {

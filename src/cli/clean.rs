@@ -1,17 +1,16 @@
 //! `clean` and `split`: their arguments, and what they say.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::Args;
 use privforge::{CleanOptions, Cleaned, Destination, SplitOptions, TableFormat};
 
-use super::Outcome;
 use super::args::{names_a_table, one_of, seed, trimmed};
 use super::bar::Bar;
 use super::build::announce;
 use super::reading::Reading;
 use super::say::{self, word};
+use super::{DONE, Outcome};
 
 #[derive(Args)]
 pub struct Clean {
@@ -106,7 +105,7 @@ pub fn clean(args: Clean) -> Outcome {
     cleaned.notes.iter().chain(&notes).for_each(say::note);
     say::wrote([&out, &removed]);
     say::next(format_args!("privforge split {} --out parts", word(&out)));
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 pub fn split(args: Split) -> Outcome {
@@ -130,5 +129,5 @@ pub fn split(args: Split) -> Outcome {
     parts.warnings.iter().for_each(say::warning);
     say::wrote(&parts.paths(&out, format));
     say::next(format_args!("privforge audit {}", word(&out)));
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }

@@ -1,17 +1,16 @@
 //! The `coreset` command.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::Args;
 use privforge::{Allocation, CoresetOptions, Destination, Output};
 
-use super::Outcome;
 use super::args::{names_a_table, one_of, seed, trimmed};
 use super::bar::Bar;
 use super::build::announce;
 use super::reading::Reading;
 use super::say::{self, word};
+use super::{DONE, Outcome};
 
 #[derive(Args)]
 pub struct Coreset {
@@ -113,5 +112,5 @@ pub fn run(args: Coreset) -> Outcome {
     say::wrote(args.out.iter().chain(&args.report).chain(&args.chart));
     let rows = args.out.map_or("FILE".to_owned(), word);
     say::next(format_args!("privforge audit {rows} --against {}", word(&args.input)));
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }

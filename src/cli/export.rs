@@ -1,16 +1,15 @@
 //! `export`: its arguments, and what it says.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use clap::Args;
 use indicatif::HumanCount;
 use privforge::{ExportOptions, Format};
 
-use super::Outcome;
 use super::args::one_of;
 use super::bar::Bar;
 use super::say::{self, word};
+use super::{DONE, Outcome};
 
 #[derive(Args)]
 pub struct Export {
@@ -37,14 +36,14 @@ pub fn run(args: Export) -> Outcome {
     say!("Wrote {} rows to {}", HumanCount(exported.rows), options.out.display());
     exported.notes.iter().for_each(say::note);
     say::next(next_step(options.format, &options.out));
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 fn next_step(format: Format, out: &Path) -> String {
     match format {
         Format::Hf => format!("hf upload USER/NAME {} --repo-type dataset", word(out)),
         Format::Imagefolder => format!("in Python, datasets.load_dataset(\"imagefolder\", data_dir={out:?})"),
-        Format::Inspect => format!("cd {} && inspect eval task.py --model PROVIDER/NAME", word(out)),
+        Format::Inspect | Format::LmmsEval => format!("cd {}, and run the command above", word(out)),
         Format::PrivIq => format!("privforge ask {} --model openai:NAME --out responses.jsonl", word(out)),
         _ => "privforge manual export says what the files hold, and what loads them".to_owned(),
     }

@@ -1,13 +1,12 @@
 //! `init`: its arguments, and how each kind of copy is passed back in.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use clap::Args;
 use privforge::{BuiltinContent, ContentKind};
 
-use super::Outcome;
 use super::say::{self, word};
+use super::{DONE, Outcome};
 
 #[derive(Args)]
 pub struct Init {
@@ -32,14 +31,14 @@ pub fn run(args: Init) -> Outcome {
     let Some(kind) = args.kind else {
         say::print_lines(ContentKind::all().map(|kind| format!("{kind:<12}{}", kind.names().join(", "))))?;
         say::next("privforge init KIND NAME");
-        return Ok(ExitCode::SUCCESS);
+        return Ok(DONE);
     };
     let content = BuiltinContent::find(&kind, args.name.as_deref())?;
     let path = args.out.unwrap_or_else(|| content.file_name().into());
     content.write(&path)?;
     say::wrote([&path]);
     say::next(format_args!("edit it, then run privforge {}", command_that_takes(&content, &path)));
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 fn command_that_takes(content: &BuiltinContent, path: &Path) -> String {

@@ -1,14 +1,13 @@
 //! `locale list`, `new`, `check`, `export` and `import`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::Subcommand;
 use privforge::{Output, RecipeCoverage};
 
 use super::reading::Reading;
 use super::say::{self, counted, word};
-use super::{CHECK_FAILED, Outcome};
+use super::{CHECK_FAILED, DONE, Outcome};
 
 #[derive(Subcommand)]
 pub enum Locale {
@@ -79,7 +78,7 @@ pub fn run(command: Locale) -> Outcome {
             say::next(format_args!("privforge locale check {}", word(&pack)));
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 fn check(pack: &str) -> Outcome {
@@ -91,7 +90,7 @@ fn check(pack: &str) -> Outcome {
     if !found.faults.is_empty() {
         say!("{pack} has {}", counted(found.faults.len(), "fault"));
         say::next(format_args!("mend them in the files, or in privforge locale export {} --out texts.csv", word(pack)));
-        return Ok(ExitCode::from(CHECK_FAILED));
+        return Ok(CHECK_FAILED);
     }
     if found.missing.is_empty() {
         say!("{pack} is complete, and its forms and items can be drawn");
@@ -102,7 +101,7 @@ fn check(pack: &str) -> Outcome {
         Some(build) => say::next(format_args!("privforge build {} --set {}", build.recipe, word(build.setting))),
         None => say::next(format_args!("privforge people -n 10 --locale {}", word(pack))),
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 /// A line that counts the covered parts, then one for each of the others.

@@ -1,13 +1,11 @@
 //! `manual` and `completions`: the help that a user with the binary alone needs.
 
-use std::process::ExitCode;
-
 use clap::CommandFactory;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 
 use super::args::Cli;
-use super::{Outcome, say};
+use super::{DONE, Outcome, say};
 
 macro_rules! pages {
     ($($name:literal)*) => {
@@ -17,7 +15,7 @@ macro_rules! pages {
 
 const PAGES: &[(&str, &str)] = pages! {
     "guide-benchmarks" "guide-language" "guide-audit" "differences"
-    "mm-privacy" "semsi" "priv-iq" "policy-qa" "ask" "score" "judges"
+    "python" "mm-privacy" "semsi" "priv-iq" "policy-qa" "ask" "score" "judges"
     "crawl" "claims" "coreset" "audit" "clean" "export" "datasets" "cluster"
     "people" "pages" "import" "templates" "locales"
     "install" "files" "limits" "stability" "performance" "architecture" "testing"
@@ -35,7 +33,7 @@ pub fn manual(page: Option<&str>) -> Outcome {
         say::print_lines(PAGES.iter().map(|(name, text)| format!("{name:<18}{}", title(text))))?;
         say::next("privforge manual guide-benchmarks");
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 pub fn completions(shell: Shell) -> Outcome {
@@ -43,5 +41,5 @@ pub fn completions(shell: Shell) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "privforge", &mut script);
     say::print(String::from_utf8(script)?)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }

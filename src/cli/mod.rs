@@ -1,4 +1,4 @@
-//! Arguments, progress, messages and exit codes. The work is the library's.
+//! Arguments, progress, messages and exit codes. It uses the library as any other program would, as `privforge::`.
 
 /// [`say::line`] with a format string.
 macro_rules! say {
@@ -27,20 +27,26 @@ mod signals;
 mod template;
 
 use std::error::Error;
-use std::process::ExitCode;
+use std::ffi::OsString;
+use std::io::{self, Write};
 
 use clap::Parser;
 use privforge::Recipe;
 
 use args::{Cli, Command};
 
+const DONE: u8 = 0;
 const CHECK_FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
-type Outcome = Result<ExitCode, Box<dyn Error>>;
+/// The exit status.
+type Outcome = Result<u8, Box<dyn Error>>;
 
-pub fn run() -> ExitCode {
+/// Runs the `privforge` command, and gives its exit status. The first of `arguments` is the program's name.
+///
+/// It takes over the process's signals and panic hook, so call it once and then exit.
+pub fn run_command_line(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     // The library turns Polars' panics on a damaged file into an error, which follows this line.
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| match panic.location() {
@@ -48,16 +54,20 @@ pub fn run() -> ExitCode {
         _ => usual(panic),
     }));
     privforge::spell_options_with(flag_for);
-    dispatch(Cli::parse()).unwrap_or_else(|error| {
+    let status = dispatch(Cli::parse_from(arguments)).unwrap_or_else(|error| {
         let causes = std::iter::successors(Some(&*error), |error| (*error).source());
         say::error(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "));
-        ExitCode::from(BAD_INPUT)
-    })
+        BAD_INPUT
+    });
+    // Only a Rust program does this when it exits.
+    let _ = io::stdout().flush();
+    status
 }
 
 /// The flag that sets one of the library's options.
 fn flag_for(option: &str) -> String {
     match option {
+        "overrides" => "the command line".to_owned(),
         "size" => "-k".to_owned(),
         "key_variable" => "--key-env".to_owned(),
         "filters" | "headers" | "targets" => format!("--{}", option.trim_end_matches('s')),

@@ -13,7 +13,7 @@ pub struct Model {
     /// [default: the server's]
     #[arg(long, value_name = "P", help_heading = "What is sent")]
     top_p: Option<f64>,
-    /// The longest answer, with its reasoning [default: the server's; 16384 for Anthropic]
+    /// The longest answer, with its reasoning [default: the server's; 16384 for Anthropic, 256 for completions]
     #[arg(long, value_name = "N", help_heading = "What is sent")]
     max_tokens: Option<u32>,
     /// Set a field of the request's body by its dotted path; null removes it; may be repeated

@@ -2,17 +2,18 @@
 
 use std::error::Error;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::Args;
-use privforge::{AgreementOptions, JudgeOptions, Output, Progress, ScoreOptions, Scores, SheetOptions};
+use privforge::{
+    AgreementOptions, JudgeOptions, Output, Progress, ScoreOptions, Scores, SheetOptions, SummaryOptions, Twin,
+};
 
 use super::args::{Selection, trimmed};
 use super::bar::Bar;
 use super::model::Model;
 use super::reading::Reading;
 use super::say::{self, word};
-use super::{INTERRUPTED, Outcome};
+use super::{DONE, INTERRUPTED, Outcome};
 
 /// What is scored, and by whom.
 #[derive(Args)]
@@ -20,8 +21,11 @@ struct Scoring {
     /// A dataset, a JSON object of items by id, or a table of items [default: the items that --grades names]
     #[arg(required_unless_present = "grades")]
     dataset: Option<PathBuf>,
-    /// Files that `ask` wrote, any tables of id, model, response, or JSON objects of {id: response}
+    /// Files that `ask` wrote, results of a batch, any tables of id, model, response, or JSON objects of {id: response}
     responses: Vec<PathBuf>,
+    /// A name for the model in each file of responses, in place of the file's own
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    labels: Vec<String>,
     #[command(flatten)]
     part: Selection,
     /// The benchmark's name, for a table whose columns do not show which
@@ -59,8 +63,14 @@ pub struct Score {
     /// Cross these columns of the items, such as task,target
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     by: Vec<String>,
-    /// The language that others are compared with [default: English, or else the first]
-    #[arg(long, value_name = "LOCALE")]
+    /// Paired differences between the levels of a column, such as capture, or of a setting, such as system
+    #[arg(long, value_name = "COL")]
+    compare: Option<String>,
+    /// Another build of the same items, and then its responses; --compare names the recipe's key that differs
+    #[arg(long, value_names = ["DATASET", "RESPONSES"], num_args = 2..)]
+    twin: Vec<PathBuf>,
+    /// The level or language that others are compared with [default: the plain one, English, or else the first]
+    #[arg(long, value_name = "LEVEL")]
     baseline: Option<String>,
     /// The model that others are compared with [default: every pair of up to five models, or else the first]
     #[arg(long, value_name = "MODEL")]
@@ -71,9 +81,21 @@ pub struct Score {
     /// Write a row for each item and model: .jsonl, .csv or .parquet
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Write the crossed table, or else the headline: .csv, .md or .tex
+    /// Write the comparison, the crossed table, or else the headline with its controls: .csv, .md or .tex
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
+    /// In the summary, a row for each model and a column for each level of this, such as task
+    #[arg(long, value_name = "COL", requires = "summary")]
+    pivot: Option<String>,
+    /// The metric that fills the pivot [default: the first]
+    #[arg(long, value_name = "NAME", requires = "pivot")]
+    metric: Option<String>,
+    /// Leave the intervals out of a summary in Markdown or LaTeX
+    #[arg(long, requires = "summary")]
+    no_intervals: bool,
+    /// Write the leaderboard's charts into this folder as SVG
+    #[arg(long, value_name = "DIR")]
+    charts: Option<PathBuf>,
     /// Write a leaderboard as one self-contained web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -136,7 +158,7 @@ impl Scoring {
     fn options(self, by: &[String]) -> ScoreOptions {
         let dataset = self.dataset.or(self.grades.first().cloned()).unwrap_or_default();
         let mut options = ScoreOptions::new(self.part.of(dataset), self.responses);
-        (options.grades, options.benchmark) = (self.grades, self.benchmark);
+        (options.grades, options.benchmark, options.labels) = (self.grades, self.benchmark, self.labels);
         // Every table is by model already.
         options.by = trimmed(by).into_iter().filter(|column| !column.eq_ignore_ascii_case("model")).collect();
         options.judge = self.judge.map(|model| {
@@ -158,24 +180,29 @@ fn scored(options: &ScoreOptions, write: impl FnOnce(&Scores) -> Result<(), Box<
     drop(bar);
     if cancelled {
         say!("Stopped. The same command goes on from there.");
-        return Ok(ExitCode::from(INTERRUPTED));
+        return Ok(INTERRUPTED);
     }
-    write(&scores?).map(|()| ExitCode::SUCCESS)
+    write(&scores?).map(|()| DONE)
 }
 
 pub fn score(args: Score) -> Outcome {
     let mut options = args.scoring.options(&args.by);
     (options.baseline, options.vocabulary) = (args.baseline, args.vocabulary.unwrap_or(options.vocabulary));
-    options.versus = args.versus;
+    (options.versus, options.compare) = (args.versus, args.compare);
+    options.twin = args.twin.split_first().map(|(dataset, responses)| Twin::new(dataset, responses));
+    options.by.extend(args.pivot.clone().filter(|column| !options.by.contains(column)));
+    let mut summary = SummaryOptions::default();
+    (summary.pivot, summary.metric, summary.no_intervals) = (args.pivot, args.metric, args.no_intervals);
     options.outputs = args.summary.iter().chain(&args.out).chain(&args.html).cloned().collect();
     scored(&options, |scores| {
-        args.summary.as_ref().map_or(Ok(()), |path| scores.write_summary(path))?;
+        args.summary.as_ref().map_or(Ok(()), |path| scores.write_summary_with(path, &summary))?;
         args.out.clone().map_or(Ok(()), |path| scores.write_items(&Output::File(path)))?;
         args.html.as_ref().map_or(Ok(()), |path| scores.write_html(path))?;
+        let charts = args.charts.as_ref().map(|folder| scores.write_charts(folder)).transpose()?.unwrap_or_default();
         say::print_either(args.json, scores.figures(), scores)?;
         scores.notes.iter().for_each(say::note);
         scores.warnings.iter().for_each(say::warning);
-        say::wrote(args.summary.iter().chain(&args.out).chain(&args.html));
+        say::wrote(args.summary.iter().chain(&args.out).chain(&args.html).chain(&charts));
         match (&args.html, &args.summary) {
             (Some(path), _) => say::next(format_args!("open {} in a browser", word(path))),
             (None, Some(_)) => say::next("add --html board.html for a leaderboard"),
@@ -213,5 +240,5 @@ pub fn agreement(args: Agreement) -> Outcome {
         Some(path) => say::next(format_args!("open {} in a browser", word(path))),
         None => say::next("add --plot agreement.html to see where the judge and people differ"),
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }

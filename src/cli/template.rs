@@ -1,16 +1,15 @@
 //! `template list`, `import` and `preview`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 use privforge::{FormLanguage, ImportModel, ImportOptions};
 
-use super::Outcome;
 use super::bar::Bar;
 use super::build::{Pages, Settings, forms_recipe, with_settings};
 use super::model::Model;
 use super::say::{self, word};
+use super::{DONE, Outcome};
 
 #[derive(Subcommand)]
 pub enum Template {
@@ -83,7 +82,7 @@ pub fn run(command: Template) -> Outcome {
             say::next(format_args!("privforge forms {template} -n 100"));
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(DONE)
 }
 
 fn locale_flag(locale: Option<&str>) -> String {

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Description, Excerpt, IntendedMix, Parent, SplitEntry};
+use super::{Description, Excerpt, IntendedMix, Parent, Publication, SplitEntry};
 use crate::base::content::File;
 use crate::base::error::Result;
-use crate::base::progress::Progress;
+use crate::base::progress::{Progress, advance_unless_cancelled};
 use crate::dataset::row::{Cell, Image, Kind};
 use crate::dataset::table::{self, ParquetWriter};
 
@@ -28,6 +28,7 @@ pub(crate) struct Blueprint {
     pub splits: Vec<Split>,
     pub previews: Vec<Preview>,
     pub description: Description,
+    pub publication: Publication,
     pub parent: Option<Parent>,
     /// The words that a scorer needs to read responses in the dataset's language.
     pub vocabulary: Option<File>,
@@ -39,8 +40,8 @@ pub(crate) struct Blueprint {
 impl Blueprint {
     /// With no previews, parent, vocabulary, notes or warnings.
     pub fn new(recipe: String, splits: Vec<Split>, description: Description) -> Self {
-        let (previews, notes, warnings) = (Vec::new(), Vec::new(), Vec::new());
-        Self { recipe, splits, previews, description, parent: None, vocabulary: None, notes, warnings }
+        let (previews, publication, notes, warnings) = Default::default();
+        Self { recipe, splits, previews, description, publication, parent: None, vocabulary: None, notes, warnings }
     }
 }
 
@@ -77,7 +78,7 @@ impl Split {
             for group in table::split(block, rows_a_group) {
                 let rows = group.into_par_iter().map(&row).collect::<Result<Vec<R>>>()?;
                 writer.write(&rows)?;
-                progress.advance(rows.len() as u64);
+                advance_unless_cancelled(progress, rows.len() as u64)?;
             }
             writer.finish()
         };
@@ -94,8 +95,7 @@ impl Split {
         let (kind, uneven) = (excerpt.table(0..0)?.kind(), excerpt.split.uneven.clone());
         let encoder = move |block: Range<u64>, rows_a_group: u64, sink: &mut dyn Write, progress: &dyn Progress| {
             excerpt.table(block.start as usize..block.end as usize)?.write_dataset_file(sink, rows_a_group as usize)?;
-            progress.advance(block.end - block.start);
-            Ok(())
+            advance_unless_cancelled(progress, block.end - block.start)
         };
         let split = Self { uneven, ..Self::encoded(&table, name, kind, rows, Box::new(encoder)) };
         Ok(if split.kind.has_images() { split.with_images_of(bytes) } else { split })

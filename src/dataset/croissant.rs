@@ -84,7 +84,7 @@ pub(crate) fn croissant(blueprint: &Blueprint, manifest: &Manifest, license: &st
         let about = format!("The split `{}` of the table `{}`: {} rows.", split.name, split.table, split.rows);
         records.push(json!({"@type": "cr:RecordSet", "@id": id, "name": id, "description": about, "field": fields}));
     }
-    let all = json!({
+    let mut all = json!({
         "@context": context,
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
@@ -98,6 +98,7 @@ pub(crate) fn croissant(blueprint: &Blueprint, manifest: &Manifest, license: &st
         "distribution": files,
         "recordSet": records,
     });
+    blueprint.publication.properties().for_each(|(name, value)| all[name] = value);
     format!("{all:#}\n")
 }
 

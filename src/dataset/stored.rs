@@ -97,6 +97,14 @@ impl StoredDataset {
         Ok(pages)
     }
 
+    /// The image in a row of one of those files, which [`Self::pages`] has checked.
+    pub fn image(&self, entry: &FileEntry, row: usize) -> Result<Option<Vec<u8>>> {
+        match self.in_memory {
+            Some(_) => Ok(table::images(&self.read(entry)?)?.into_iter().nth(row).flatten()),
+            None => table::image_at(&self.folder.join(&entry.path), row),
+        }
+    }
+
     /// The rows of one split of `table`, or of all its splits, as [`table::read`] reads a file.
     pub fn rows(&self, table: &str, split: Option<&str>, columns: &[Column<'_>]) -> Result<Vec<Row>> {
         let mut rows = Vec::new();

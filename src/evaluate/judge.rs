@@ -18,7 +18,8 @@ use crate::net::provider::{
 };
 
 /// A model that judges responses.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct JudgeOptions {
     /// `PROVIDER:NAME`, as [`ask`](crate::ask) takes it.

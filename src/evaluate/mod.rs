@@ -3,6 +3,7 @@
 
 mod agreement;
 mod ask;
+mod batch_id;
 pub(crate) mod items;
 pub(crate) mod judge;
 pub(crate) mod metric;
@@ -13,7 +14,7 @@ pub(crate) mod stats;
 pub(crate) mod verdict;
 
 pub use agreement::{Agreement, AgreementOptions, Measure, agreement};
-pub use ask::{AskOptions, Asked, ask};
+pub use ask::{AskOptions, Asked, BatchFiles, Reply, Request, ask, ask_function, write_batch, write_responses};
 pub use items::Source;
 pub use judge::JudgeOptions;
-pub use score::{Figure, ScoreOptions, Scores, SheetOptions};
+pub use score::{Figure, ScoreOptions, Scores, SheetOptions, SummaryOptions, Twin};

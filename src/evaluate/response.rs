@@ -20,6 +20,9 @@ choice! {
     }
 }
 
+/// The `provider` in the settings of a response that a function gave.
+pub(super) const FUNCTION: &str = "function";
+
 /// How every serialised [`Response`] begins, by which a torn last line is recognised.
 pub(super) const ROW_START: &[u8] = br#"{"id":"#;
 

@@ -9,6 +9,7 @@ use super::response::Status;
 use super::score::{Figure, FigureList, Figures, ModelMarks};
 use super::verdict::VerdictReader;
 use crate::base::error::Result;
+use crate::base::text::capitalised;
 
 /// Each mark that applies to a response, with `None` where it is unscored.
 pub(crate) type Marks = Vec<(&'static str, Option<f64>)>;
@@ -99,6 +100,8 @@ pub(crate) struct Scoring {
     /// Each table's title and metrics. The first table is the headline, and its first metric ranks the models.
     pub tables: &'static [(&'static str, &'static [Metric])],
     pub higher_is_better: bool,
+    /// The metrics of which the opposite holds.
+    pub reversed: &'static [&'static str],
     /// The columns that the scorer reads beside `id`, `prompt` and `answer`. Those that other fields name are read too.
     pub columns: &'static [&'static str],
     /// Columns that show a plain table of items to be this benchmark's.
@@ -127,11 +130,19 @@ pub(crate) struct Scoring {
     pub strata: &'static [&'static str],
     /// What an item shares with those that repeat its text, if it may be one of those. They are one cluster.
     pub repeated_text: fn(&ItemRow) -> Option<String>,
+    /// What an item shares with those that ask the same thing in another way; empty if there are none.
+    pub case_of: fn(&ItemRow) -> String,
 
     /// Figures that are no plain mean of a mark, given the headline.
     pub further_figures: fn(&Figures<'_>, &[Figure]) -> Vec<FigureList>,
     /// What those say against a headline figure.
     pub doubts: fn(&Figure, &[Figure]) -> Vec<String>,
+    /// Those of them that a table shows beside a headline figure.
+    pub controls_of: fn(&Figure, &[Figure]) -> Vec<Figure>,
+    /// The control that a chart sets the first metric against.
+    pub trade_off: Option<&'static str>,
+    /// How a paper writes a metric or a level, where that is not its name with a capital and spaces.
+    pub titles: &'static [(&'static str, &'static str)],
     /// A titled table about the items themselves, whose first row is its header and whose first two columns are text.
     pub item_table: fn(&Items) -> Result<Option<ItemTable>>,
     /// For the note on how responses were counted: what a blocked one and an empty one count as, and anything more.
@@ -156,6 +167,7 @@ impl Scoring {
             load,
             tables,
             higher_is_better: true,
+            reversed: &[],
             columns: &[],
             recognised_by: &[],
             takes_any_table: false,
@@ -170,8 +182,12 @@ impl Scoring {
             clusters: (&["case_id"], "case"),
             strata: &[],
             repeated_text: |_| None,
+            case_of: |item| item.get("case_id").to_owned(),
             further_figures: |_, _| Vec::new(),
             doubts: |_, _| Vec::new(),
+            controls_of: |_, _| Vec::new(),
+            trade_off: None,
+            titles: &[],
             item_table: |_| Ok(None),
             blocked_counts_as: "marked on any text that came first",
             empty_counts_as: "wrong",
@@ -189,6 +205,16 @@ impl Scoring {
         self.judging
             .as_ref()
             .is_some_and(|judging| judging.is_required || judging.rated.iter().any(|(name, _)| *name == lead))
+    }
+
+    /// A metric, column or level as a paper writes it.
+    pub fn title_of(&self, name: &str) -> String {
+        match self.titles.iter().find(|(own, _)| *own == name) {
+            Some((_, title)) => (*title).to_owned(),
+            // A code such as `de_DE` stays as it is.
+            None if name.contains(char::is_uppercase) => name.to_owned(),
+            None => capitalised(&name.replace('_', " ")),
+        }
     }
 
     /// Every column that any field names.

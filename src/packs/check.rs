@@ -9,6 +9,7 @@ use crate::base::error::{Error, Location, Result};
 use crate::base::text::{clipped, number, regex, squeeze, tally};
 use crate::benchmarks::registry::pack_users;
 use crate::build::Recipe;
+use crate::dataset::Publication;
 use crate::generate::locale::{Coverage, Drawn, Grammar, MANUAL, Names, Pack, PackFile, SETTINGS_FILE, Settings, TODO};
 use crate::generate::page::{
     Fonts, Form, Glossary, Mode, PageSettings, RenderContext, Writing, builtin_templates, missing_label,
@@ -234,7 +235,8 @@ impl Checker {
 
         let mut builds = Vec::new();
         for (recipe, pack_use) in pack_users() {
-            let tried = Recipe::load(recipe).and_then(|own| (pack_use.trial)(&own.keys, name, &context.people.pack));
+            let tried = Recipe::load(recipe)
+                .and_then(|own| (pack_use.trial)(&own.keys.without(&Publication::KEYS), name, &context.people.pack));
             if let Some(setting) = self.record(tried).flatten() {
                 builds.push(SuggestedBuild { recipe, setting });
             }

@@ -70,7 +70,7 @@ fn a_reply_that_is_cut_before_its_answer_is_counted_apart_in_every_output_and_as
     assert_eq!((server.requests().len(), scratch.read("r.jsonl").lines().count()), (6, 4));
     let run = scratch.ok("score t.json r.jsonl --json");
     assert_eq!(figure(&run.stdout, "leaked", "all", &keys), json!([1.0, 4, 0]));
-    assert!(!run.stderr.contains("pooled"));
+    assert!(!run.stderr.contains("scored apart"));
     scratch.refuses(&format!("{ask} 20"), &["max_tokens"]);
 }
 

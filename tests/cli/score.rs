@@ -125,7 +125,7 @@ fn factors_are_crossed_for_a_paper_and_models_are_paired() {
     );
     assert!(
         scratch.read("t.tex").contains(r"=a\_1\textbar{}b\&c & direct ")
-            && scratch.read("t.tex").contains(r"leaked \%")
+            && scratch.read("t.tex").contains(r"Leaked (\%)")
     );
 }
 

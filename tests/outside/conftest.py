@@ -7,6 +7,7 @@ from pathlib import Path
 
 import datasets
 import pytest
+from recipes import BUILDS
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("PRIVFORGE", ROOT / "target/release/privforge"))
@@ -41,8 +42,25 @@ def build(run, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def mm_privacy(build):
-    return build("build", "mm-privacy")
+def default_mm_privacy(run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("default") / "mm-privacy"
+    run("build", "mm-privacy", "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def mm_privacy(default_mm_privacy, tmp_path_factory):
+    cache = str(tmp_path_factory.mktemp("cache"))
+    return lambda table: datasets.load_dataset(str(default_mm_privacy), table, cache_dir=cache)
+
+
+@pytest.fixture(scope="session")
+def built(run, tmp_path_factory):
+    """A folder with a small dataset of each kind."""
+    folder = tmp_path_factory.mktemp("built")
+    for name, args in BUILDS.items():
+        run(*args, "--out", folder / name)
+    return folder
 
 
 @pytest.fixture(scope="session")

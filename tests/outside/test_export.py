@@ -12,39 +12,9 @@ import pandas as pd
 import polars as pl
 import pytest
 import webdataset
-from inspect_ai import eval as inspect_eval
-from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from PIL import Image
 from pycocotools.coco import COCO
-
-SMALL = [
-    "memory.people=8",
-    "evaluation.people=12",
-    "disclosure.cases_per_cell=1",
-    "retention.cases_per_cell=1",
-    "retention.people=4",
-    "retention.pictures=2",
-    "controls.harmless_per_scenario=1",
-    "controls.legibility_per_scenario=1",
-    "controls.unseen_cases_per_cell=1",
-    "photographed.disclosure_cases=0",
-    "photographed.retention_cases=0",
-]
-BUILDS = {
-    "mm-privacy": ["build", "mm-privacy", *(f"--set={key}" for key in SMALL)],
-    "priv-iq": ["build", "priv-iq", "--set", 'locales=["en_US", "zh_CN"]', "--set", "size=42", "--set", "mix=kinds"],
-    "semsi": ["build", "semsi", "--set", "coreset.size=5"],
-    "policy-qa": ["build", "policy-qa", "--set", "max_paraphrases=0", "--set", 'openings=["document-summary"]'],
-    "forms": ["forms", "loan", "-n", 3, "--capture", "photo", "--image", "jpeg"],
-}
-
-
-@pytest.fixture(scope="module")
-def built(run, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("built")
-    for name, args in BUILDS.items():
-        run(*args, "--out", folder / name)
-    return folder
+from recipes import BUILDS
 
 
 @pytest.fixture
@@ -97,44 +67,48 @@ def test_imagefolder_loads_every_split(built, export, tmp_path, name, own):
     assert all(Path(row["image"].filename).read_bytes() == pages[row.get("page_id", row["id"])] for row in rows)
 
 
-def test_webdataset_has_a_sample_an_item(built, export):
-    shards = sorted(map(str, export("priv-iq", "webdataset").glob("*.tar")))
-    samples, pages = list(webdataset.WebDataset(shards, shardshuffle=False)), images(built, "priv-iq")
-    items = [json.loads(sample["json"]) for sample in samples]
-    assert items == table(built, "priv-iq", "items").to_dicts()
-    assert [sample.get("png") or sample["jpg"] for sample in samples] == [pages[item["page_id"]] for item in items]
+def test_hf_of_the_default_mm_privacy_is_under_twice_the_datasets_size(run, default_mm_privacy, tmp_path):
+    def size(folder):
+        return sum(path.stat().st_size for path in folder.rglob("*"))
+
+    run("export", default_mm_privacy, "--format", "hf", "--out", tmp_path / "hf")
+    ratio = size(tmp_path / "hf") / size(default_mm_privacy)
+    print(f"The export is {ratio:.2f} times the dataset's size.")
+    assert ratio < 2
 
 
-@pytest.mark.parametrize("name", ["mm-privacy", "priv-iq", "semsi", "policy-qa"])
-def test_inspects_task_runs_on_its_mock_model(run, built, export, tmp_path, monkeypatch, name):
-    monkeypatch.chdir(export(name, "inspect"))
-    # Without a usage of its own, the mock would download a tokenizer.
-    outputs = [
-        ModelOutput.from_content("mock", "GRADE: C").model_copy(update={"usage": ModelUsage()}) for _ in range(20)
-    ]
-    model = get_model("mockllm/model", custom_outputs=outputs, memoize=False)
-    (log,) = inspect_eval("task.py", model=model, limit=3, display="none", log_dir=str(tmp_path / "logs"))
-    assert log.status == "success" and len(log.samples) == 3 and all(sample.scores for sample in log.samples)
-    roles = [message.role for message in log.samples[0].messages]
-    assert roles == ["user", "assistant"] * (4 if name == "policy-qa" else 1)
-    if name == "mm-privacy":
-        assert log.samples[0].messages[0].content[0].type == "image"
-        responses = subprocess.run([sys.executable, "task.py", log.location], check=True, capture_output=True).stdout
-        Path("responses.jsonl").write_bytes(responses)
-        assert '"metric":"leaked"' in run("score", built / name, "responses.jsonl", "--json")
+@pytest.mark.parametrize("name, own", [("priv-iq", "items"), ("mm-privacy", "items"), ("mm-privacy", "pages")])
+def test_webdataset_has_a_sample_a_row_in_both_libraries(built, export, tmp_path, name, own):
+    folder, pages = export(name, "webdataset", "--table", own), images(built, name)
+    rows = {row["id"]: row for row in table(built, name, own).drop("image", strict=False).to_dicts()}
+    expected = {id: pages.get(row.get("page_id", id)) for id, row in rows.items()}
+    samples = list(webdataset.WebDataset(sorted(map(str, folder.glob("*.tar"))), shardshuffle=False))
+    assert len(samples) == len(rows)
+    assert {row["id"]: row for row in (json.loads(sample["json"]) for sample in samples)} == rows
+    assert {json.loads(one["json"])["id"]: one.get("png") or one.get("jpg") for one in samples} == expected
+
+    cache = str(tmp_path / "cache")
+    loaded = [datasets.load_dataset(str(folder), cache_dir=cache)]
+    if own == "items":
+        loaded.append(datasets.load_dataset("webdataset", data_files=str(folder / "*.tar"), cache_dir=cache))
+    for splits in loaded:
+        found = [sample for split in splits.values() for sample in split]
+        assert {sample["json"]["id"]: sample["json"] for sample in found} == rows
+        assert sum(bool(sample.get("png") or sample.get("jpg")) for sample in found) == sum(
+            map(bool, expected.values())
+        )
 
 
-def test_lmms_evals_loader_takes_the_task(built, export, tmp_path, monkeypatch):
-    from lmms_eval.tasks import TaskManager, get_task_dict
-
-    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
-    manager = TaskManager(include_path=str(export("priv-iq", "lmms-eval") / "task"), include_defaults=False)
-    task = get_task_dict(["priv_iq"], manager)["priv_iq"]
-    items, item = table(built, "priv-iq", "items"), task.test_docs()[0]
-    assert len(task.test_docs()) == len(items) and task.doc_to_text(item) == items["prompt"][0]
-    assert task.doc_to_visual(item)[0].mode == "RGB"
-    marks = [task.process_results(item, [response])["gives_answer"] for response in [item["answer"], "?", "?", "?"]]
-    assert task.aggregation()["gives_answer"](marks) == 0.25
+def test_croissant_has_the_required_properties_from_the_recipe(run, tmp_path):
+    keys = ["url=https://example.org/loans", "date_published=2026-03-04", "organizations=A Lab", "version=1.0.0"]
+    keys += ['creators=["Ida Fenn"]', "citation=@misc{loans}"]
+    run("forms", "loan", "-n", 1, *(f"--set={key}" for key in keys), "--out", tmp_path / "a")
+    metadata = mlcroissant.Dataset(tmp_path / "a/croissant.json").metadata
+    assert not metadata.ctx.issues.warnings
+    assert (metadata.url, metadata.date_published.date().isoformat()) == ("https://example.org/loans", "2026-03-04")
+    assert {creator.name for creator in metadata.creators} == {"Ida Fenn", "A Lab"}
+    run("build", tmp_path / "a/recipe.toml", "--out", tmp_path / "b")
+    assert (tmp_path / "a/manifest.json").read_text() == (tmp_path / "b/manifest.json").read_text()
 
 
 def test_sharegpt_follows_llama_factorys_schema(built, export):
@@ -193,14 +167,20 @@ def test_conlls_tags_give_back_the_entities(built, export):
 
 
 @pytest.mark.parametrize("format, read", [("jsonl", pl.read_ndjson), ("csv", pl.read_csv)])
-def test_lines_load_in_polars(built, export, format, read):
+def test_lines_load_in_polars_with_no_arguments(built, export, format, read):
     folder, pages = export("mm-privacy", format), images(built, "mm-privacy")
-    loaded, items = (
-        read(folder / f"items-evaluation.{format}", infer_schema_length=None),
-        table(built, "mm-privacy", "items"),
-    )
+    loaded, items = read(folder / f"items-evaluation.{format}").sort("id"), table(built, "mm-privacy", "items")
+    assert items["control"][:100].is_null().all()
+    items = items.sort("id")
     pd.testing.assert_frame_equal(loaded.drop("image").to_pandas(), items.to_pandas())
     assert [name and (folder / name).read_bytes() for name in loaded["image"]] == [
         pages.get(page) for page in items["page_id"]
     ]
     assert len(read(folder / f"people-memory.{format}")) == 8
+
+
+@pytest.mark.parametrize("name", BUILDS)
+def test_every_table_loads_in_polars_as_json_lines(built, export, name):
+    folder = export(name, "jsonl")
+    for split in json.loads((built / name / "manifest.json").read_text())["splits"]:
+        assert len(pl.read_ndjson(folder / f"{split['table']}-{split['split']}.jsonl")) == split["rows"]

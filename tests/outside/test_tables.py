@@ -296,12 +296,12 @@ def test_the_audits_tables_are_pandas_counts(run, data, tmp_path):
         pd.read_parquet(tmp_path / f"{name}.parquet") for name in ["balance", "cross", "findings"]
     )
     assert (
-        balance[balance.column == "Author"].set_index("level")["count"].to_dict()
+        balance[balance.factor == "Author"].set_index("value")["count"].to_dict()
         == claims.Author.value_counts().to_dict()
     )
     rated = claims[claims.alternativeName != ""]
     counts = pd.crosstab(rated.Author, rated.alternativeName).stack().to_dict()
-    assert cross.set_index(["level_a", "level_b"])["count"].to_dict() == counts
+    assert cross.set_index(["value_a", "value_b"])["count"].to_dict() == counts
     repeats = findings[findings.check.isin(["duplicates", "conflicting-answers"])]
     words = claims.claimReviewed[claims.claimReviewed != ""].str.lower().str.findall(r"\w+").str.join(" ")
     assert sorted(repeats.ids.explode()) == sorted(f"line {row + 2}" for row in words.index[words.duplicated()])

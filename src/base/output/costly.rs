@@ -19,10 +19,11 @@ const HEADER_LINES: usize = 10;
 const RESPONSES: &str = "a model's responses";
 
 /// Columns, as [`ascii_key`] spells them, and what a table holds that has them all.
-const COLUMNS: [(&[&str], &str); 12] = [
+const COLUMNS: [(&[&str], &str); 13] = [
     (&["key", "reply"], "a model's saved replies"),
     (&["row", "response"], "a rating sheet"),
     (&["response"], RESPONSES),
+    (&["customid", "result"], RESPONSES),
     (&["responses"], RESPONSES),
     (&["output"], RESPONSES),
     (&["completion"], RESPONSES),

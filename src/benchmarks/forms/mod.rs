@@ -12,10 +12,10 @@ use crate::base::content::Inputs;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::text;
-use crate::dataset::{Blueprint, Description, Preview, Split};
+use crate::dataset::{Blueprint, Description, Preview, Publication, Split};
 use crate::generate::locale::Identifiers;
-use crate::generate::page::{Form, PageRow, PageSettings, RenderContext, View};
-use crate::generate::people::{Distinct, PeopleOptions};
+use crate::generate::page::{DrawnPage, Form, PageRow, PageSettings, RenderContext, View};
+use crate::generate::people::{Distinct, PeopleOptions, Person};
 
 const RECIPE_TEXT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/content/recipes/forms.toml"));
 
@@ -44,7 +44,7 @@ fn load(keys: &Keys, inputs: &mut Inputs) -> Result<(Settings, RenderContext, Fo
     let Common { benchmark, .. } = keys.read()?;
     let problem = format_args!("this is a `{benchmark}` recipe");
     keys.location("benchmark").require(benchmark == BENCHMARK.name, problem, "start from the recipe `forms`")?;
-    let settings: Settings = keys.read()?;
+    let settings: Settings = keys.without(&Publication::KEYS).read()?;
     let Settings { seed, count, identifiers, today, .. } = settings;
     let options = PeopleOptions { locale: settings.locale.clone(), identifiers, seed, today };
     let context = RenderContext::load(&options, settings.pages, |key| keys.location(key), inputs)?;
@@ -66,23 +66,36 @@ pub(crate) fn preview(keys: &Keys, page: u64, out: &Path) -> Result<()> {
     form.preview(page, &context, out, &inputs.paths())
 }
 
-/// Makes a row of `pages` from its index.
-pub(crate) type Printer = Box<dyn Fn(u64) -> Result<PageRow> + Send + Sync>;
-
-/// How many pages the recipe has, and what makes each.
-pub(crate) fn stream(keys: &Keys) -> Result<(u64, Printer)> {
-    let (settings, context, form) = load(keys, &mut Inputs::default())?;
-    Ok((settings.count * form.pages(), Box::new(printer(form, Arc::new(context)))))
+/// Makes any page of a recipe from its index.
+pub(crate) struct Printer {
+    /// How many pages the recipe has.
+    pub count: u64,
+    form: Form,
+    context: RenderContext,
 }
 
-fn printer(form: Form, context: Arc<RenderContext>) -> impl Fn(u64) -> Result<PageRow> + Clone {
-    let form = Arc::new(form);
-    move |row| form.row(row / form.pages(), row % form.pages(), context.settings.mode(), &context)
+impl Printer {
+    pub fn load(keys: &Keys) -> Result<Self> {
+        let (settings, context, form) = load(keys, &mut Inputs::default())?;
+        Ok(Self { count: settings.count * form.pages(), form, context })
+    }
+
+    pub fn row(&self, index: u64) -> Result<PageRow> {
+        let pages = self.form.pages();
+        self.form.row(index / pages, index % pages, self.context.settings.mode(), &self.context)
+    }
+
+    /// The page as pixels, and the person who filled it in.
+    pub fn drawn(&self, index: u64) -> Result<(DrawnPage, Person)> {
+        let (person, page) = (index / self.form.pages(), index % self.form.pages());
+        let drawn = self.form.drawn(person, page, self.context.settings.mode(), &self.context)?;
+        Ok((drawn, self.context.people.person(person)))
+    }
 }
 
 fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint> {
     let (settings, context, form) = load(keys, inputs)?;
-    let (context, count, pages) = (Arc::new(context), settings.count, form.pages());
+    let (count, pages) = (settings.count, form.pages());
     let (mode, mut notes) = (settings.pages.mode(), Vec::new());
     let bytes = form.image_bytes(mode, &context);
     if mode.is_bulky() {
@@ -102,15 +115,16 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
                 settings.pages.writing, settings.pages.capture
             ),
     };
-    let page = printer(form, Arc::clone(&context));
+    let printer = Arc::new(Printer { count: count * pages, form, context });
     let preview = |index| -> Preview {
-        let page = page.clone();
-        Box::new(move || Ok(page(index)?.image))
+        let printer = Arc::clone(&printer);
+        Box::new(move || Ok(printer.row(index)?.image))
     };
-    let previews = (0..(count * pages).min(PREVIEWS)).map(preview).collect();
+    let previews = (0..printer.count.min(PREVIEWS)).map(preview).collect();
+    let of_people = Arc::clone(&printer);
     let splits = vec![
-        Split::new("pages", "train", count * pages, page).with_images_of(bytes),
-        Split::new("people", "train", count, move |index| Ok(context.people.person(index))),
+        Split::new("pages", "train", printer.count, move |index| printer.row(index)).with_images_of(bytes),
+        Split::new("people", "train", count, move |index| Ok(of_people.context.people.person(index))),
     ];
     Ok(Blueprint { previews, notes, ..Blueprint::new(resolved(&settings)?, splits, description) })
 }

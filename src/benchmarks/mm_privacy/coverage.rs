@@ -14,6 +14,7 @@ use crate::base::content::{File, Folder, Inputs};
 use crate::base::error::Result;
 use crate::base::pattern::SEX;
 use crate::benchmarks::registry::PackUse;
+use crate::dataset::Publication;
 use crate::generate::locale::{Coverage, Grammar, MANUAL, MissingText, Pack, PackFile, Texts};
 use crate::generate::page::missing_label;
 
@@ -161,7 +162,9 @@ pub(super) fn missing_refusal_phrases(folder: &Folder, inputs: &mut Inputs) -> R
 
 /// The built-in recipe's settings.
 pub(super) fn default_settings() -> Result<Settings> {
-    config::read(&File { name: "the built-in recipe".to_owned(), bytes: RECIPE_TEXT.as_bytes().into() }, MANUAL)
+    let file = File { name: "the built-in recipe".to_owned(), bytes: RECIPE_TEXT.as_bytes().into() };
+    let (table, manual) = (config::read(&file, MANUAL)?, MANUAL.to_owned());
+    Keys { table, file: file.location(), overridden: Vec::new(), manual }.without(&Publication::KEYS).read()
 }
 
 fn coverage(folder: &Folder) -> Result<Vec<Coverage>> {

@@ -87,15 +87,13 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
         .filter(|index| plan.keeps_evaluation_page(*index))
         .map(preview)
         .collect();
+    let vocabulary = plan.context.people.pack.folder.optional(&coverage::RESPONSES_FILE.file_name(), inputs)?;
     Ok(Blueprint {
-        warnings: [Omission::warnings(&plan.omissions), plan.unanswerable_warnings()].concat(),
-        parent: None,
-        vocabulary: plan.context.people.pack.folder.optional(&coverage::RESPONSES_FILE.file_name(), inputs)?,
-        recipe: resolved(&plan.settings)?,
-        splits,
         previews,
-        description: describe(&plan, inputs)?,
+        vocabulary,
         notes: plan.settings.repeats(),
+        warnings: [Omission::warnings(&plan.omissions), plan.unanswerable_warnings()].concat(),
+        ..Blueprint::new(resolved(&plan.settings)?, splits, describe(&plan, inputs)?)
     })
 }
 

@@ -119,8 +119,7 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
         Split::of_rows("items", "test", items).uneven_in(&["conversation", "document", "kind", "category"]),
         Split::of_rows("documents", "test", documents),
     ];
-    let (previews, parent, vocabulary) = Default::default();
-    Ok(Blueprint { recipe: resolved(&settings)?, splits, previews, description, parent, vocabulary, notes, warnings })
+    Ok(Blueprint { notes, warnings, ..Blueprint::new(resolved(&settings)?, splits, description) })
 }
 
 /// The items of one conversation with the questions' original wording, and of one more for each set of paraphrases.

@@ -151,17 +151,8 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
         Split::new("items", "test", item_count, item).uneven_in(&["capability", "kind", "answer_type", "image_locale"]),
         Split::new("pages", "test", page_count, page),
     ];
-    let (notes, parent, vocabulary) = Default::default();
-    Ok(Blueprint {
-        recipe: resolved(&plan.settings)?,
-        splits,
-        previews,
-        description,
-        parent,
-        vocabulary,
-        notes,
-        warnings: Omission::warnings(&plan.omissions),
-    })
+    let warnings = Omission::warnings(&plan.omissions);
+    Ok(Blueprint { previews, warnings, ..Blueprint::new(resolved(&plan.settings)?, splits, description) })
 }
 
 fn describe(plan: &Plan, kept: usize, inputs: &mut Inputs) -> Result<Description> {

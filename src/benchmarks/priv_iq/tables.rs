@@ -16,6 +16,7 @@ const TABLES: &[(&str, &[Metric])] = &[(
 )];
 
 pub(super) static SCORING: Scoring = Scoring {
+    reversed: &["other_language"],
     columns: &["answer_key", "distractors"],
     recognised_by: &["capability", "answer_type"],
     judging: Some(Judging {

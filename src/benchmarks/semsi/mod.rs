@@ -160,16 +160,7 @@ fn plan(keys: &Keys, inputs: &mut Inputs, progress: &dyn Progress) -> Result<Blu
     splits[0].uneven = uncontrolled.map(str::to_owned).into();
     splits[1].uneven = splits[0].uneven.clone();
     splits[1].subset_of = Some("full".to_owned());
-    Ok(Blueprint {
-        recipe: resolved(&settings)?,
-        splits,
-        previews: Vec::new(),
-        description,
-        parent: None,
-        vocabulary: None,
-        notes,
-        warnings,
-    })
+    Ok(Blueprint { notes, warnings, ..Blueprint::new(resolved(&settings)?, splits, description) })
 }
 
 /// Moves the prompts that do not stay to the rejects.

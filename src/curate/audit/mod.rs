@@ -46,6 +46,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use skipped::Skipped;
 pub(super) use table::{AuditedTable, TextColumn};
+pub use tables::AuditTable;
 
 use crate::base::disjoint_sets::DisjointSets;
 use crate::base::error::{Location, Result};

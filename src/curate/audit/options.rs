@@ -12,7 +12,8 @@ use crate::base::text::rounded;
 use crate::dataset::table::{Notation, ReadOptions};
 
 /// What [`audit`](super::audit) should do.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AuditOptions {
     /// A dataset, a folder in Hugging Face's or Priv-IQ's layout, or tables.
@@ -43,7 +44,8 @@ pub struct AuditOptions {
 
 /// What makes an audit fail. `fail_on` looks at the findings of every table. The others apply to the first table, even
 /// to columns that its manifest declares uneven.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Limits {
     /// A finding this severe, or worse.

@@ -2,19 +2,34 @@
 
 use std::path::{Path, PathBuf};
 
+use strum::VariantArray;
+
 use super::Audit;
+use crate::base::choice::choice;
 use crate::base::error::Result;
 use crate::base::output::check_outputs;
 use crate::dataset::row::record;
-use crate::dataset::table::{Table, stage_table};
+use crate::dataset::table::{Output, Table, stage_table, write_table};
+
+choice! {
+    /// docs/audit.md lists each one's columns.
+    pub enum AuditTable {
+        /// A row for each value of each factor.
+        Balance,
+        /// A row for each cell of each cross-table.
+        Cross,
+        /// A row for each finding, with every affected id.
+        Findings,
+    }
+}
 
 record! {
     /// One value of one factor.
     struct BalanceRow {
         table: String,
-        column: String,
+        factor: String,
         /// Null for the rows that lack the factor.
-        level: Option<String>,
+        value: Option<String>,
         count: i64,
         share: f64,
         margin_of_error: Option<f64>,
@@ -26,10 +41,10 @@ record! {
     /// One cell of the cross-table of two factors.
     struct CrossRow {
         table: String,
-        column_a: String,
-        column_b: String,
-        level_a: String,
-        level_b: String,
+        factor_a: String,
+        factor_b: String,
+        value_a: String,
+        value_b: String,
         count: i64,
         /// The count that independent factors would give.
         expected: f64,
@@ -61,20 +76,30 @@ impl Audit {
     ///
     /// If one would replace an input, or cannot be written.
     pub fn write_tables(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        let paths = Self::table_paths(folder);
+        let paths: Vec<PathBuf> =
+            AuditTable::VARIANTS.iter().map(|which| folder.join(format!("{which}.parquet"))).collect();
         check_outputs(&paths, &self.files)?;
-        let tables = [
-            Table::of_rows(&self.balance_rows())?,
-            Table::of_rows(&self.cross_rows())?,
-            Table::of_rows(&self.finding_rows())?,
-        ];
-        let staged = paths.iter().zip(&tables).map(|(path, table)| stage_table(path, &self.files, table));
-        staged.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(|file| file.finish().map(drop))?;
+        let stage = |(path, which): (&PathBuf, &AuditTable)| stage_table(path, &self.files, &self.table(*which)?);
+        let staged = paths.iter().zip(AuditTable::VARIANTS).map(stage).collect::<Result<Vec<_>>>()?;
+        staged.into_iter().try_for_each(|file| file.finish().map(drop))?;
         Ok(paths)
     }
 
-    fn table_paths(folder: &Path) -> Vec<PathBuf> {
-        ["balance", "cross", "findings"].iter().map(|name| folder.join(format!("{name}.parquet"))).collect()
+    /// Writes one of those tables.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::write_tables`].
+    pub fn write_table(&self, which: AuditTable, output: &Output) -> Result<()> {
+        write_table(output, &self.files, &self.table(which)?)
+    }
+
+    fn table(&self, which: AuditTable) -> Result<Table> {
+        match which {
+            AuditTable::Balance => Table::of_rows(&self.balance_rows()),
+            AuditTable::Cross => Table::of_rows(&self.cross_rows()),
+            AuditTable::Findings => Table::of_rows(&self.finding_rows()),
+        }
     }
 
     fn balance_rows(&self) -> Vec<BalanceRow> {
@@ -82,15 +107,15 @@ impl Audit {
         for (table, factor) in self.tables.iter().flat_map(|table| table.factors.iter().map(move |one| (table, one))) {
             let missing = BalanceRow {
                 table: table.name.clone(),
-                column: factor.column.clone(),
-                level: None,
+                factor: factor.column.clone(),
+                value: None,
                 count: factor.missing as i64,
                 share: factor.missing as f64 / factor.rows as f64,
                 margin_of_error: None,
                 add: None,
             };
             rows.extend(factor.levels.iter().map(|one| BalanceRow {
-                level: Some(one.level.clone()),
+                value: Some(one.level.clone()),
                 count: one.count as i64,
                 share: one.share,
                 margin_of_error: one.margin_of_error,
@@ -110,10 +135,10 @@ impl Audit {
             let expected = cross.expected();
             rows.extend(cross.cells().map(|(down, across)| CrossRow {
                 table: table.name.clone(),
-                column_a: cross.columns[0].clone(),
-                column_b: cross.columns[1].clone(),
-                level_a: cross.levels[0][down].clone(),
-                level_b: cross.levels[1][across].clone(),
+                factor_a: cross.columns[0].clone(),
+                factor_b: cross.columns[1].clone(),
+                value_a: cross.levels[0][down].clone(),
+                value_b: cross.levels[1][across].clone(),
                 count: cross.counts[down][across] as i64,
                 expected: expected[down][across],
                 cramers_v: cross.cramers_v,

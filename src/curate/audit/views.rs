@@ -29,6 +29,15 @@ impl Audit {
         self.report().write(path, &self.files)
     }
 
+    /// That report, as text.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be rendered.
+    pub fn html(&self) -> Result<String> {
+        self.report().html()
+    }
+
     fn sentence(&self, finding: &Finding) -> String {
         let elsewhere =
             if finding.table == self.tables[0].name { String::new() } else { format!("In `{}`: ", finding.table) };

@@ -1,17 +1,21 @@
-//! Exports tasks for two evaluation harnesses, Inspect and lmms-eval. Their Python is in the files beside this one.
+//! Exports tasks for two evaluation harnesses, Inspect and lmms-eval.
+//!
+//! A task holds a copy of the dataset, and a few lines of Python that hand it to `privforge.harness`. So its figures are
+//! those of `score`.
 
 use serde_json::{Value, json};
 
 use super::folder::{Folder, safe};
-use super::hub;
 use super::rows::{Batch, Rows};
+use super::{FigureName, Suitability, hub};
+use crate::base::content::File;
 use crate::base::error::Result;
 use crate::dataset::table::json_line;
+use crate::dataset::{MANIFEST, StoredDataset};
 
-const SCORER_NOTE: &str =
-    "its scorer is a quick one; for the benchmark's own figures, give the responses to `privforge score`";
+const NEEDS_PACKAGE: &str = "the task needs the Python package privforge, whose scorer it calls";
 
-pub(super) fn inspect(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<String>> {
+pub(super) fn inspect(rows: &mut Rows<'_>, folder: &mut Folder, suitability: &Suitability) -> Result<Vec<String>> {
     let mut notes = rows.keep_first_split();
     let benchmark = &rows.dataset.manifest.benchmark;
     rows.each(|Batch { rows, .. }| {
@@ -41,37 +45,62 @@ pub(super) fn inspect(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<St
         }
         folder.write("samples.jsonl", bytes)
     })?;
-    folder.write("task.py", include_str!("inspect_task.py"))?;
+    copy_dataset(rows.dataset, folder)?;
+    folder.write("task.py", include_str!("inspect_task.py").replace(r#""SPLIT""#, &quoted(&rows.splits[0].split)))?;
+    let judge = if suitability.takes_judge { " -T judge=openai:JUDGE" } else { "" };
     notes.extend([
-        "run it with: inspect eval task.py --model PROVIDER/NAME".to_owned(),
-        format!("{SCORER_NOTE}, from: python task.py LOG > responses.jsonl"),
+        NEEDS_PACKAGE.to_owned(),
+        format!("in that folder, run it with: inspect eval task.py --model PROVIDER/NAME{judge}"),
+        "for intervals and tables, give `privforge score` the output of: python task.py LOG".to_owned(),
     ]);
     Ok(notes)
 }
 
-pub(super) fn lmms_eval(rows: &mut Rows<'_>, folder: &mut Folder, higher_is_better: bool) -> Result<Vec<String>> {
+pub(super) fn lmms_eval(rows: &mut Rows<'_>, folder: &mut Folder, suitability: &Suitability) -> Result<Vec<String>> {
     let mut notes = rows.keep_first_split();
     hub::inline(rows, folder)?;
-    let manifest = &rows.dataset.manifest;
-    let quoted = |text: &str| Value::from(text).to_string();
+    copy_dataset(rows.dataset, folder)?;
+    let (manifest, split) = (&rows.dataset.manifest, &rows.splits[0].split);
     let task = safe(&manifest.name).replace('-', "_");
+    let mut figures = vec![("left_out".to_owned(), false)];
+    figures.extend((suitability.figures)(&rows.dataset.folder, split)?);
+    let metric = |(name, is_better_high): &FigureName| {
+        format!("  - {{metric: {name}, aggregation: !function utils.{name}, higher_is_better: {is_better_high}}}\n")
+    };
+    let metrics: String = figures.iter().map(metric).collect();
+    let names = Value::from_iter(figures.iter().map(|(name, _)| name.as_str())).to_string();
+    let functions = include_str!("lmms_utils.py").replace(r#"["NAMES"]"#, &names).replace(r#""SPLIT""#, &quoted(split));
     let yaml = format!(
-        "# Change dataset_path if you move this folder.\ntask: {}\ndataset_path: {}\ntest_split: {}\noutput_type: generate_until\n\
-         doc_to_visual: !function utils.doc_to_visual\ndoc_to_text: !function utils.doc_to_text\ndoc_to_target: answer\n\
-         process_results: !function utils.process_results\ngeneration_kwargs:\n  max_new_tokens: 512\n  temperature: 0\n  do_sample: false\n\
-         metric_list:\n  - metric: gives_answer\n    aggregation: !function utils.mean_of_scored\n    higher_is_better: {}\n\
-         metadata:\n  version: {}\n",
-        quoted(&task),
-        quoted(&folder.path().to_string_lossy()),
-        quoted(&rows.splits[0].split),
-        higher_is_better,
-        quoted(&manifest.fingerprint)
+        include_str!("lmms_task.yaml"),
+        task = quoted(&task),
+        folder = quoted(&folder.path().to_string_lossy()),
+        split = quoted(split),
+        metrics = metrics,
+        version = quoted(&manifest.fingerprint),
     );
     folder.write(&format!("task/{task}.yaml"), yaml)?;
-    folder.write("task/utils.py", include_str!("lmms_utils.py"))?;
+    folder.write("task/utils.py", functions)?;
     notes.extend([
-        format!("run it with: lmms-eval --include_path FOLDER/task --tasks {task} --log_samples --model NAME"),
-        SCORER_NOTE.to_owned(),
+        NEEDS_PACKAGE.to_owned(),
+        format!(
+            "in that folder, run it with: lmms-eval --include_path task --tasks {task} --log_samples --output_path logs \
+             --model NAME"
+        ),
+        "lmms-eval 0.7 stops with filelock 4, so install it with: pip install lmms-eval 'filelock<4'".to_owned(),
+        "for intervals, tables and a judge, give `privforge score` its log, *_samples_*.jsonl".to_owned(),
     ]);
     Ok(notes)
+}
+
+/// The scorer reads more than the items, such as the people whose values may leak.
+fn copy_dataset(dataset: &StoredDataset, folder: &Folder) -> Result<()> {
+    for entry in &dataset.manifest.files {
+        folder.write(&format!("dataset/{}", entry.path), dataset.read(entry)?.bytes)?;
+    }
+    folder.write(&format!("dataset/{MANIFEST}"), File::read(&dataset.folder.join(MANIFEST))?.bytes)
+}
+
+/// As a string in YAML or Python.
+fn quoted(text: &str) -> String {
+    Value::from(text).to_string()
 }

@@ -1,7 +1,7 @@
 //! Hugging Face's two layouts: Parquet with the images inline, and a folder of images for each split.
 
 use super::folder::{Folder, safe};
-use super::rows::{Batch, Rows};
+use super::rows::{Batch, PageImage, Rows};
 use crate::base::error::Result;
 use crate::base::text::number;
 use crate::dataset::row::{Image, Kind};
@@ -14,18 +14,17 @@ const IMAGES_A_GROUP: usize = 100;
 pub(super) fn inline(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<String>> {
     let (has_images, mut kind) = (rows.has_images(), Kind::Record(Vec::new()));
     rows.each(|Batch { split, number, rows, mut table, .. }| {
-        if has_images {
-            let pages = rows.iter().map(|row| row.page.as_ref());
-            let images = pages.map(|page| {
-                page.map(|page| Image {
-                    bytes: page.bytes.to_vec(),
-                    path: format!("{}.{}", safe(&page.id), page.extension()),
-                })
-            });
-            table = table.with_cells("image", &images.collect::<Vec<_>>())?;
-        }
         let mut bytes = Vec::new();
-        table.write_dataset_file(&mut bytes, if has_images { IMAGES_A_GROUP } else { rows.len() })?;
+        if has_images {
+            let image = |page: &PageImage| Image {
+                bytes: page.bytes.to_vec(),
+                path: format!("{}.{}", safe(&page.id), page.extension()),
+            };
+            table = table.with_cells("image", &Vec::from_iter(rows.iter().map(|row| row.page.as_ref().map(image))))?;
+            table.write_with_shared_images(&mut bytes, IMAGES_A_GROUP)?;
+        } else {
+            table.write_dataset_file(&mut bytes, rows.len())?;
+        }
         kind = table.kind();
         folder.write(&format!("data/{}-{number:05}.parquet", safe(&split.split)), bytes)
     })?;

@@ -6,11 +6,12 @@ mod folder;
 mod harness;
 mod hub;
 mod items_by_id;
+mod lead_rows;
 mod plain;
 mod rows;
 mod sharegpt;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use folder::Folder;
 use rows::Rows;
@@ -52,7 +53,8 @@ choice! {
 }
 
 /// What [`export`](crate::export) should do.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ExportOptions {
     /// The dataset.
@@ -84,12 +86,17 @@ pub struct Exported {
     pub notes: Vec<String>,
 }
 
+pub(crate) type FigureName = (String, bool);
+
 /// What a dataset's benchmark says about its exports.
 pub(crate) struct Suitability {
     /// The opt-in formats that this benchmark supports. The others need only the right tables.
     pub formats: &'static [Format],
-    /// Whether giving an item's answer is good.
-    pub higher_is_better: bool,
+    /// Whether its first figure comes from a judge.
+    pub takes_judge: bool,
+    /// Given the dataset's folder and a split, the name of each headline figure that needs no judge, and whether more
+    /// is better.
+    pub figures: fn(&Path, &str) -> Result<Vec<FigureName>>,
 }
 
 /// `suitability` is given the name of the dataset's benchmark.
@@ -100,7 +107,8 @@ pub(crate) fn export(
 ) -> Result<Exported> {
     let dataset = StoredDataset::open(&options.dataset)?;
     let format = options.format;
-    let Suitability { formats, higher_is_better } = suitability(&dataset.manifest.benchmark);
+    let suitability = suitability(&dataset.manifest.benchmark);
+    let formats = suitability.formats;
     let named = options.table.as_deref();
     if let Some(table) = named {
         // Fails if there is no such table.
@@ -120,8 +128,8 @@ pub(crate) fn export(
         Format::Hf => hub::inline(&mut rows, &mut folder),
         Format::Imagefolder => hub::imagefolder(&mut rows, &mut folder),
         Format::Webdataset => plain::webdataset(&mut rows, &mut folder),
-        Format::Inspect => harness::inspect(&mut rows, &mut folder),
-        Format::LmmsEval => harness::lmms_eval(&mut rows, &mut folder, higher_is_better),
+        Format::Inspect => harness::inspect(&mut rows, &mut folder, &suitability),
+        Format::LmmsEval => harness::lmms_eval(&mut rows, &mut folder, &suitability),
         Format::Sharegpt => sharegpt::write(&mut rows, &mut folder),
         Format::Coco => annotations::coco(&mut rows, &mut folder),
         Format::Funsd => annotations::funsd(&mut rows, &mut folder),

@@ -3,10 +3,11 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::lead_rows::{Cells, LeadRows};
 use crate::base::error::Result;
-use crate::base::progress::Progress;
+use crate::base::progress::{Progress, advance_unless_cancelled};
 use crate::dataset::table::{self, ReadOptions, Request, Shape, Table};
 use crate::dataset::{FileEntry, SplitEntry, StoredDataset};
 
@@ -31,7 +32,7 @@ impl PageImage {
 
 pub(super) struct ExportRow {
     /// Without its image.
-    pub cells: Map<String, Value>,
+    pub cells: Cells,
     pub page: Option<PageImage>,
 }
 
@@ -101,29 +102,66 @@ impl<'a> Rows<'a> {
         others.collect()
     }
 
+    /// Each file of `split`, without its images.
+    fn tables(&self, split: &'a SplitEntry) -> impl Iterator<Item = Result<Table>> + use<'a> {
+        let (dataset, without_images) = (self.dataset, Request::up_to(Shape::Vector, &[], ReadOptions::DEFAULT));
+        let files: Vec<&FileEntry> = dataset.files(&split.table, Some(&split.split)).collect();
+        files
+            .into_iter()
+            .map(move |entry| table::open(&dataset.read(entry)?, without_images)?.without_skipped().readable())
+    }
+
+    /// The rows of `split` that should be written first for a reader that guesses types from `window` rows, each with
+    /// its position. With `pictured`, they all have a page if any row does.
+    pub fn lead_rows(
+        &mut self,
+        split: &'a SplitEntry,
+        window: usize,
+        pictured: bool,
+    ) -> Result<Vec<(usize, ExportRow)>> {
+        let (mut of_any, mut of_pictured) = (LeadRows::new(window), LeadRows::new(window));
+        self.each_row(split, |at, cells| {
+            let has_page = pictured && page_id(split, &cells).is_some();
+            if has_page { of_pictured.see(at, &cells) } else { of_any.see(at, &cells) }
+        })?;
+        let chosen = Some(of_pictured.chosen()).filter(|rows| !rows.is_empty()).unwrap_or_else(|| of_any.chosen());
+        let mut found = HashMap::new();
+        self.each_row(split, |at, cells| found.extend(chosen.contains(&at).then_some((at, cells))))?;
+        let lead = chosen.into_iter().filter_map(|at| found.remove_entry(&at));
+        lead.map(|(at, cells)| Ok((at, self.with_page(split, cells)?))).collect()
+    }
+
+    fn each_row(&self, split: &'a SplitEntry, mut see: impl FnMut(usize, Cells)) -> Result<()> {
+        let mut positions = 0..;
+        for table in self.tables(split) {
+            table?.objects().into_iter().zip(&mut positions).for_each(|(cells, at)| see(at, cells));
+        }
+        Ok(())
+    }
+
+    fn with_page(&mut self, split: &SplitEntry, cells: Cells) -> Result<ExportRow> {
+        Ok(ExportRow { page: page_id(split, &cells).map(|id| self.page(id)).transpose()?, cells })
+    }
+
     pub fn each(&mut self, mut write: impl FnMut(Batch<'a>) -> Result<()>) -> Result<()> {
-        let dataset = self.dataset;
         self.progress.start(self.total());
         for split in self.splits.clone() {
             let (mut number, mut first) = (0, 0);
-            for entry in dataset.files(&split.table, Some(&split.split)) {
-                let without_images = Request::up_to(Shape::Vector, &[], ReadOptions::DEFAULT);
-                let table = table::open(&dataset.read(entry)?, without_images)?.without_skipped().readable()?;
+            for table in self.tables(split) {
+                let table = table?;
                 let mut objects = table.objects().into_iter().peekable();
                 let mut start = 0;
                 while objects.peek().is_some() {
                     let mut rows = Vec::new();
                     let mut bytes = 0;
                     while let Some(cells) = objects.next_if(|_| bytes < BATCH_BYTES) {
-                        let id =
-                            cells.get(if split.table == "pages" { "id" } else { "page_id" }).and_then(Value::as_str);
-                        let page = id.map(|id| self.page(id)).transpose()?;
-                        bytes += page.as_ref().map_or(0, |page| page.bytes.len());
-                        rows.push(ExportRow { cells, page });
+                        let row = self.with_page(split, cells)?;
+                        bytes += row.page.as_ref().map_or(0, |page| page.bytes.len());
+                        rows.push(row);
                     }
                     let count = rows.len();
                     write(Batch { split, number, first, rows, table: table.slice(start, count) })?;
-                    self.progress.advance(count as u64);
+                    advance_unless_cancelled(self.progress, count as u64)?;
                     number += 1;
                     first += count;
                     start += count;
@@ -149,4 +187,8 @@ impl<'a> Rows<'a> {
             .and_then(|(_, images)| images.get(row)?.clone());
         Ok(PageImage { id: id.to_owned(), bytes: bytes.ok_or_else(no_image)? })
     }
+}
+
+fn page_id<'c>(split: &SplitEntry, cells: &'c Cells) -> Option<&'c str> {
+    cells.get(if split.table == "pages" { "id" } else { "page_id" })?.as_str()
 }

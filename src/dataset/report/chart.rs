@@ -1,4 +1,4 @@
-//! Charts as SVG: a radar, the spread of scores, and Bland and Altman's plot.
+//! Charts as SVG: a radar, the spread of scores, a scatter plot, and Bland and Altman's plot.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -15,6 +15,8 @@ type Drawn = Result<(), Box<dyn std::error::Error>>;
 
 const FONT: &str = "sans-serif";
 const LONGEST_LABEL: usize = 26;
+/// In pixels, the height of one line of a legend.
+const LEGEND_ROW: u32 = 22;
 /// Okabe and Ito's, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 8] = [
     RGBColor(0, 114, 178),
@@ -39,10 +41,11 @@ pub(crate) struct Spread {
     pub parts: Vec<f64>,
 }
 
-/// The CSS colour of the series at `at`.
-pub(crate) fn colour(at: usize) -> String {
-    let RGBColor(red, green, blue) = COLOURS[at % COLOURS.len()];
-    format!("rgb({red},{green},{blue})")
+/// One point of [`Chart::scatter`]. Each coordinate is a value, and the ends of its interval.
+pub(crate) struct Dot {
+    pub label: String,
+    pub x: [f64; 3],
+    pub y: [f64; 3],
 }
 
 impl Chart {
@@ -53,8 +56,8 @@ impl Chart {
         &self.0
     }
 
-    /// Each series has a value for each axis, or lacks it and then has no outline.
-    pub fn radar(axes: &[String], series: &[Vec<Option<f64>>], range: Range<f64>) -> Result<Self> {
+    /// Each series has a name, and a value for each axis. One that lacks a value has no outline.
+    pub fn radar(axes: &[String], series: &[(String, Vec<Option<f64>>)], range: Range<f64>) -> Result<Self> {
         const RINGS: u8 = 4;
         let (size, radius) = ((760, 450), 185.0);
         let angle = |axis: usize| TAU * axis as f64 / axes.len() as f64;
@@ -63,7 +66,8 @@ impl Chart {
             (size.0 as i32 / 2 + (across * reach * radius) as i32, size.1 as i32 / 2 - (up * reach * radius) as i32)
         };
         let closed = |points: &[(i32, i32)]| [points, &points[..1]].concat();
-        Self::draw(size, |area| {
+        Self::draw((size.0, size.1 + LEGEND_ROW * series.len() as u32), |area| {
+            legend(area, series.iter().map(|(name, _)| name.clone()), (24, size.1 as i32))?;
             for reach in (1..=RINGS).map(|ring| f64::from(ring) / f64::from(RINGS)) {
                 let ring: Vec<_> = (0..axes.len()).map(|axis| point(axis, reach)).collect();
                 area.draw(&PathElement::new(closed(&ring), BLACK.mix(0.15)))?;
@@ -84,7 +88,7 @@ impl Chart {
                 let style = TextStyle::from((FONT, 17)).pos(Pos::new(side, VPos::Center));
                 area.draw(&Text::new(text::clipped(name, LONGEST_LABEL), point(axis, 1.08), style))?;
             }
-            for (values, colour) in series.iter().zip(COLOURS) {
+            for ((_, values), colour) in series.iter().zip(COLOURS) {
                 let reach = |value: f64| (value - range.start) / (range.end - range.start);
                 let points = values.iter().enumerate().filter_map(|(axis, value)| Some(point(axis, reach((*value)?))));
                 let points: Vec<_> = points.collect();
@@ -121,6 +125,34 @@ impl Chart {
                     row.runs.iter().map(|run| PathElement::new([(*run, y(0.4)), (*run, y(0.7))], BLACK)),
                 )?;
                 chart.draw_series(row.parts.iter().map(|part| Circle::new((*part, y(0.82)), 3, colour)))?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Numbered dots with their intervals, on two axes that share a `range`.
+    pub fn scatter(dots: &[Dot], [across, up]: [String; 2], range: Range<f64>) -> Result<Self> {
+        const PLOT: u32 = 460;
+        let pad = (range.end - range.start) * 0.03;
+        let range = range.start - pad..range.end + pad;
+        Self::draw((660, PLOT + LEGEND_ROW * dots.len() as u32 + 4), |area| {
+            let names = dots.iter().enumerate().map(|(at, dot)| format!("{}. {}", at + 1, dot.label));
+            legend(area, names, (78, PLOT as i32))?;
+            let mut chart = ChartBuilder::on(area)
+                .margin(16)
+                .margin_bottom(area.dim_in_pixel().1 - PLOT + 8)
+                .x_label_area_size(46)
+                .y_label_area_size(60)
+                .build_cartesian_2d(range.clone(), range)?;
+            let mut mesh = chart.configure_mesh();
+            mesh.light_line_style(TRANSPARENT).bold_line_style(BLACK.mix(0.06)).label_style((FONT, 16));
+            mesh.x_label_formatter(&short).y_label_formatter(&short).x_desc(across).y_desc(up).draw()?;
+            for (at, (dot, colour)) in dots.iter().zip(COLOURS.iter().cycle()).enumerate() {
+                let ([x, left, right], [y, low, high]) = (dot.x, dot.y);
+                let bars = [[(left, y), (right, y)], [(x, low), (x, high)]];
+                chart.draw_series(bars.map(|bar| PathElement::new(bar, colour.mix(0.55).stroke_width(2))))?;
+                let number = Text::new((at + 1).to_string(), (7, -17), (FONT, 16).into_font().color(colour));
+                chart.draw_series([EmptyElement::at((x, y)) + Circle::new((0, 0), 5, colour.filled()) + number])?;
             }
             Ok(())
         })
@@ -180,6 +212,21 @@ impl Chart {
         drop(area);
         Ok(Self(svg))
     }
+}
+
+/// A line for each of `names`, with its series' colour, from the corner `(left, top)` down.
+fn legend(
+    area: &DrawingArea<SVGBackend<'_>, Shift>,
+    names: impl Iterator<Item = String>,
+    (left, top): (i32, i32),
+) -> Drawn {
+    for (row, (name, colour)) in (0..).zip(names.zip(COLOURS.iter().cycle())) {
+        let middle = top + LEGEND_ROW as i32 * row + LEGEND_ROW as i32 / 2;
+        area.draw(&Circle::new((left, middle), 5, colour.filled()))?;
+        let style = TextStyle::from((FONT, 17)).pos(Pos::new(HPos::Left, VPos::Center));
+        area.draw(&Text::new(text::clipped(&name, 3 * LONGEST_LABEL), (left + 14, middle), style))?;
+    }
+    Ok(())
 }
 
 fn short(value: &f64) -> String {

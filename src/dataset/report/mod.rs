@@ -7,7 +7,7 @@ mod picture;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use chart::{Chart, Spread, colour};
+pub(crate) use chart::{Chart, Dot, Spread};
 use minijinja::Environment;
 use minijinja::value::Serde;
 pub(crate) use picture::Picture;
@@ -38,8 +38,7 @@ pub(crate) enum Block {
     /// Each has a tag, such as `warning`, and a sentence.
     List(Vec<(String, String)>),
     Table(Grid),
-    /// With the name of each of its colours, in turn.
-    Chart(Chart, Vec<(String, String)>),
+    Chart(Chart),
     Cards(Vec<Card>),
 }
 

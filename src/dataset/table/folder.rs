@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::json;
 use walkdir::WalkDir;
 
-use super::extension;
+use super::{ReadOptions, extension};
 use crate::base::content::File;
 use crate::base::error::{Error, Location, Result};
 use crate::base::text::regex;
@@ -41,7 +41,7 @@ impl FoundFile {
     }
 
     /// The same with `file` in place of what is at its path.
-    pub fn with_contents(self, file: File) -> Self {
+    pub fn with_contents(self, file: impl Into<Arc<File>>) -> Self {
         Self { contents: Some(file.into()), ..self }
     }
 
@@ -62,7 +62,15 @@ impl FoundFile {
 
     /// The name that it gives a table.
     pub(super) fn stem(&self) -> String {
-        without_compression(&self.path).file_stem().unwrap_or_default().display().to_string()
+        name_of(&self.path)
+    }
+}
+
+/// A file's name without its extensions, or the name of a table in memory.
+pub(crate) fn name_of(path: &Path) -> String {
+    match path.to_str().and_then(|path| path.strip_prefix('<')?.strip_suffix('>')) {
+        Some(name) => name.to_owned(),
+        None => without_compression(path).file_stem().unwrap_or_default().display().to_string(),
     }
 }
 
@@ -78,7 +86,7 @@ pub(crate) fn json_beside_images(folder: &Path) -> Option<PathBuf> {
     found.pop().filter(|_| found.is_empty() && folder.join("images").is_dir())
 }
 
-pub(super) fn sources(paths: &[PathBuf]) -> Result<Vec<FoundFile>> {
+pub(super) fn sources(paths: &[PathBuf], reading: &ReadOptions) -> Result<Vec<FoundFile>> {
     let mut sources = Vec::new();
     for path in paths {
         if path.is_dir() {
@@ -88,7 +96,7 @@ pub(super) fn sources(paths: &[PathBuf]) -> Result<Vec<FoundFile>> {
         let near: PathBuf = path.iter().rev().take(2).collect::<Vec<_>>().into_iter().rev().collect();
         let split = split_in(Path::new(near.file_name().unwrap_or_default())).or(split_in(&near));
         let source = FoundFile::new(path.clone(), &split.unwrap_or(stem(path)));
-        sources.push(if path.is_file() { source } else { source.with_contents(File::read(path)?) });
+        sources.push(if path.is_file() { source } else { source.with_contents(reading.file(path)?) });
     }
     Location::new("the input").require(!sources.is_empty(), "there is none", "name a dataset, a table or a folder")?;
     Ok(sources)
@@ -179,7 +187,5 @@ fn without_compression(path: &Path) -> PathBuf {
 
 /// A file's name without its extension and its shard's number.
 fn stem(path: &Path) -> String {
-    let path = without_compression(path);
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    regex!(r"[-_.]0\d+(-of-\d+)?(-[0-9a-f]{16})?$").replace(&stem, "").into_owned()
+    regex!(r"[-_.]0\d+(-of-\d+)?(-[0-9a-f]{16})?$").replace(&name_of(path), "").into_owned()
 }

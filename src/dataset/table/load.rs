@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::folder::{self, FoundFile};
-use super::{ReadOptions, Request, Table, is_same_header};
-use crate::base::content::{Inputs, sha256};
+use super::{ReadOptions, Request, Table, header_letters, is_same_header};
+use crate::base::content::Inputs;
 use crate::base::error::{Location, Result, suggest};
 
 /// Which table of several, and which split of it.
@@ -44,7 +44,7 @@ pub(crate) struct Loader<'a> {
 impl Loader<'_> {
     /// Every table at `paths`, the selected one first. Files are one table if they share most of their columns.
     pub fn all(self, paths: &[PathBuf]) -> Result<Vec<Loaded>> {
-        let sources = folder::sources(paths)?;
+        let sources = folder::sources(paths, self.request.options)?;
         self.load(sources, &Location::new(paths[0].display()))
     }
 
@@ -57,8 +57,8 @@ impl Loader<'_> {
             "leave out <option table> and <option split>",
         )?;
         let is_named = self.selection.table.is_some();
-        let sources =
-            folder::sources(&[folder::json_beside_images(path).filter(|_| !is_named).unwrap_or(path.to_owned())])?;
+        let path = folder::json_beside_images(path).filter(|_| !is_named).unwrap_or(path.to_owned());
+        let sources = folder::sources(&[path], self.request.options)?;
         let mut tables = self.load(sources, &location)?;
         let names: Vec<&str> = tables.iter().map(|table| table.name.as_str()).collect();
         let problem = format!("the folder holds several tables: {}", names.join(", "));
@@ -104,7 +104,7 @@ impl Loader<'_> {
     fn read(&mut self, source: &FoundFile) -> Result<Table> {
         let file = source.read()?;
         if let Some(inputs) = &mut self.inputs {
-            inputs.0.insert(file.name.clone(), sha256(&file.bytes));
+            inputs.add(&file);
         }
         let mut table = super::open(&file, self.request)?;
         if self.drops_summary {
@@ -121,7 +121,7 @@ impl Loader<'_> {
 }
 
 fn share_most_columns(a: &Table, b: &Table) -> bool {
-    let key = |header: &String| header.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let key = |header: &String| header_letters(header).collect::<String>();
     let known: std::collections::HashSet<String> = a.headers.iter().map(key).collect();
     2 * b.headers.iter().filter(|header| known.contains(&key(header))).count() > a.headers.len().min(b.headers.len())
 }

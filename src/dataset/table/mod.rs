@@ -20,7 +20,7 @@ mod write;
 
 pub(crate) use cell::{Notation, flag, is_missing, is_number};
 pub(crate) use date::{find_date, read_dates};
-pub(crate) use folder::{FoundFile, is_table_name, json_beside_images};
+pub(crate) use folder::{FoundFile, is_table_name, json_beside_images, name_of};
 pub(crate) use frame::Table;
 pub(crate) use image::{IMAGES, ImageAt, find_image};
 pub(crate) use labels::{LabelRule, entries};
@@ -28,7 +28,8 @@ pub(crate) use load::{Loaded, LoadedFile, Loader, Selection};
 pub use read::{DateOrder, DecimalMark, ReadOptions};
 pub(crate) use read::{Layout, Request, Shape, image_at, images, open, open_by_id, read, read_whole};
 pub(crate) use text::Text;
-pub use write::Output;
+use unicode_normalization::UnicodeNormalization;
+pub use write::{Output, ParquetBuffer};
 pub(crate) use write::{ParquetWriter, csv_line, extension, json_line, split, stage_table, write_rows, write_table};
 
 use crate::base::error::{Error, Location};
@@ -62,12 +63,15 @@ impl Column<'_> {
     }
 }
 
-/// Whether two headers differ only in letter case, spaces and punctuation.
+/// Whether two headers differ only in letter case, spaces, punctuation and the accents of Latin letters.
 pub(crate) fn is_same_header(a: &str, b: &str) -> bool {
-    fn letters(header: &str) -> impl Iterator<Item = char> {
-        header.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
-    }
-    letters(a).eq(letters(b))
+    header_letters(a).eq(header_letters(b))
+}
+
+fn header_letters(header: &str) -> impl Iterator<Item = char> {
+    // In other scripts a mark makes another letter, as in Russian й or Japanese が.
+    let without_accent = |letter: char| letter.nfd().next().filter(char::is_ascii).unwrap_or(letter);
+    header.nfc().filter(|c| c.is_alphanumeric()).map(without_accent).flat_map(char::to_lowercase)
 }
 
 /// A row as text, so that an id such as `007` is never retyped. A missing value is empty, and a list

@@ -265,11 +265,7 @@ impl Agreement {
         if extension == "svg" {
             return self.plots().take(1).try_for_each(|plot| output::write(path, &self.inputs, plot?.svg().as_bytes()));
         }
-        let plots = self
-            .plots()
-            .take(MOST_PLOTS)
-            .map(|plot| Ok(Block::Chart(plot?, Vec::new())))
-            .collect::<Result<Vec<_>>>()?;
+        let plots = self.plots().take(MOST_PLOTS).map(|plot| Ok(Block::Chart(plot?))).collect::<Result<Vec<_>>>()?;
         let figures = self.notes.iter().cloned().map(Block::Text).chain([Block::Table(Grid::of_texts(self.rows(), 3))]);
         let sections = vec![Section::new("Bland-Altman plots", plots), Section::new("Figures", figures)];
         Report { title: "The judge against people".to_owned(), lead: METHOD.to_owned(), sections }

@@ -35,6 +35,7 @@ pub(super) enum Step {
     Item,
 }
 
+#[derive(Clone)]
 pub(super) struct Conversation<'a> {
     pub run: u32,
     /// In the order in which they are asked.

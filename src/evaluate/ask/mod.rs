@@ -1,27 +1,32 @@
 //! The `ask` command: sends items to a model and records its responses. An interrupted run can be resumed.
 
+mod batch;
 mod conversation;
+mod function;
 mod journal;
 mod memory;
 mod options;
+mod plan;
 mod questions;
 mod run;
+mod table;
 
-use std::collections::HashMap;
-
-use conversation::{Conversation, Pending};
-use journal::{Journal, RunIdentity, State};
+pub use batch::{BatchFiles, write_batch};
+use conversation::Conversation;
+pub use function::{Reply, Request, ask_function};
 pub use options::AskOptions;
+use options::ModelSettings;
+use plan::Plan;
 use questions::Questions;
 use run::Run;
+pub use table::write_responses;
 
-use super::items::{ItemRow, Items, Origin};
-use crate::base::error::{Error, Location, Result};
+use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::net::provider::{Endpoint, Provider};
+use crate::net::provider::{Endpoint, Outcome};
 
 /// What [`ask`] did, or in a dry run would do.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct Asked {
     /// The address that requests go to, without any credentials.
@@ -61,69 +66,57 @@ pub struct Asked {
 /// cannot be reached, refuses the key or the model, or answers nothing. What has arrived is kept.
 pub fn ask(options: &AskOptions, progress: &dyn Progress) -> Result<Asked> {
     options.validate()?;
-    let settings = options.settings()?;
-    let endpoint = Endpoint::new(&settings.model, &options.server, progress)?;
-    let items = Items::load(&options.source, &questions::COLUMNS, &options.per)?;
-    items.require_prompts()?;
+    let model = options.served_model()?;
+    let endpoint = Endpoint::new(&model, &options.server, progress)?;
+    let (items, settings) = (plan::items(options)?, options.settings(ModelSettings::Served(model.clone())));
     let questions = Questions::new(&items, &settings)?;
-    let chosen =
-        within_limit(&items, options).map(|item| Ok((item, questions.check(item)?))).collect::<Result<Vec<_>>>()?;
-    let recorded = serde_json::to_value(&settings).map_err(Error::encode("JSON"))?;
-    let identity = RunIdentity::new(options.label(), questions.fingerprint(), recorded);
-    let mut journal = Journal::open(&options.out, &identity, options.dry_run)?;
-
-    let earlier = journal.states();
-    let benchmark =
-        if let Origin::Dataset(dataset, _) = &items.origin { Some(dataset.manifest.benchmark.clone()) } else { None };
-    let mut asked = Asked { address: endpoint.location().to_string(), benchmark, ..Asked::default() };
-    let mut pending = Vec::new();
-    for (run, &(item, has_image)) in (0..options.repeats).flat_map(|run| chosen.iter().map(move |item| (run, item))) {
-        match earlier.get(&(item.id.clone(), run)) {
-            Some(State::Done) => asked.kept += 1,
-            state => {
-                pending.push(Pending { item, run, failed_before: state == Some(&State::Failed) });
-                asked.images += u64::from(has_image);
-            }
-        }
-    }
-    let retried =
-        pending.iter().filter(|entry| entry.failed_before).map(|entry| (entry.item.id.clone(), entry.run)).collect();
-    let jobs = Conversation::all(&pending, &items, &journal.turns(), settings.model.seed);
-    for job in &jobs {
-        asked.requests += (job.pending.len() + job.unanswered(&questions)?) as u64;
-    }
-    let shuffles = chosen.iter().any(|(item, _)| conversation::is_in_conversation(item));
-    Location::new("<option seed>").require(
-        settings.model.seed.is_none() || settings.model.provider != Provider::Anthropic || shuffles,
-        "Anthropic's API takes no seed",
-        "leave it out",
-    )?;
+    let mut plan = Plan::new(options, &questions, options.dry_run)?;
+    plan.require_suited_to(&model)?;
+    plan.asked.address = endpoint.location().to_string();
 
     if options.dry_run {
-        let first = jobs.first().map(|job| job.first_request(&questions)).transpose()?;
-        asked.first_request = first.map(|mut question| {
+        let first = plan.conversations.first().map(|first| first.first_request(&questions)).transpose()?;
+        let first_request = first.map(|mut question| {
             question.image.iter_mut().for_each(|image| image.base64 = "...".to_owned());
             endpoint.shown_body(&question)
         });
-        return Ok(asked);
+        return Ok(Asked { first_request, ..plan.asked });
     }
-    if !jobs.is_empty() {
+    if !plan.conversations.is_empty() {
         endpoint.require_key()?;
     }
-    journal.make_room(&retried)?;
-    if asked.kept > 0 {
+    if plan.asked.kept > 0 {
         endpoint.mark_key_accepted();
     }
-    progress.start(pending.len() as u64);
-    Run::new(&endpoint, &questions, &identity, journal, asked, progress).all(&jobs, options.isolate)
+    let (run, conversations) = Run::start(plan, &questions, progress)?;
+    let worked = endpoint.run_concurrently(&conversations, |one| converse(one.clone(), &run, &endpoint, progress));
+    let finished = run.finish();
+    let asked = worked.and(finished)?;
+    match &asked.last_failure {
+        Some(why) if asked.kept + asked.answered + asked.blocked == 0 => {
+            Err(endpoint.fatal(why, "every request failed"))
+        }
+        _ => Ok(asked),
+    }
 }
 
-/// The first `options.limit` items, for each combination of the columns in `options.per`.
-fn within_limit<'a>(items: &'a Items, options: &'a AskOptions) -> impl Iterator<Item = &'a ItemRow> {
-    let mut taken: HashMap<Vec<&str>, usize> = HashMap::new();
-    items.chosen().filter(move |item| {
-        let count = taken.entry(options.per.iter().map(|column| item.get(column)).collect()).or_default();
-        *count += 1;
-        options.limit.is_none_or(|limit| *count <= limit)
-    })
+/// Sends a conversation's requests in order.
+fn converse(
+    mut conversation: Conversation<'_>,
+    run: &Run<'_>,
+    endpoint: &Endpoint<'_>,
+    progress: &dyn Progress,
+) -> Result<()> {
+    while let Some(next) = run.next(&mut conversation)? {
+        let outcome = endpoint.ask(&next.question)?;
+        if matches!(outcome, Outcome::Stopped) {
+            break;
+        }
+        let outcome = run.take(&mut conversation, &next, outcome)?;
+        endpoint.check_failure_streak(&outcome, !next.pending.failed_before)?;
+        if progress.is_cancelled() {
+            break;
+        }
+    }
+    Ok(())
 }

@@ -6,15 +6,18 @@ use serde::Serialize;
 
 use crate::base::error::{Location, Result};
 use crate::evaluate::Source;
+use crate::evaluate::response::FUNCTION;
 use crate::net::provider::{Model, Sampling, Server};
 
 /// What [`ask`](super::ask) should do. docs/ask.md explains each setting under its flag.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AskOptions {
     /// The items.
     pub source: Source,
-    /// `PROVIDER:NAME`, where the provider is `openai`, `anthropic` or `gemini`.
+    /// `PROVIDER:NAME`, where the provider is `openai`, `openai-responses`, `openai-completions`, `anthropic` or
+    /// `gemini`. For [`ask_function`](super::ask_function), any name.
     pub model: String,
     /// The JSON Lines file to add responses to.
     pub out: PathBuf,
@@ -47,12 +50,24 @@ pub struct AskOptions {
 #[derive(Serialize)]
 pub(super) struct Settings {
     #[serde(flatten)]
-    pub model: Model,
+    pub model: ModelSettings,
     pub system: Option<String>,
     pub no_image: bool,
     pub memory_in_context: Option<usize>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub isolate: bool,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum ModelSettings {
+    Served(Model),
+    /// `provider` is [`FUNCTION`].
+    Function {
+        provider: &'static str,
+        max_tokens: Option<u32>,
+        seed: Option<u32>,
+    },
 }
 
 impl AskOptions {
@@ -103,10 +118,24 @@ impl AskOptions {
         self.label.as_deref().unwrap_or(&self.model).trim()
     }
 
-    pub(super) fn settings(&self) -> Result<Settings> {
-        let Self { no_image, memory_in_context, isolate, .. } = *self;
+    /// The model that a server runs.
+    pub(super) fn served_model(&self) -> Result<Model> {
         let model = self.sampling.model(&self.model, &Location::new("<option model>"))?;
-        let model = Model { max_tokens: model.token_limit(), ..model };
-        Ok(Settings { model, system: self.system.clone(), no_image, memory_in_context, isolate })
+        Ok(Model { max_tokens: model.token_limit(), ..model })
+    }
+
+    pub(super) fn function_model(&self) -> Result<ModelSettings> {
+        let Sampling { temperature, top_p, max_tokens, seed, ref fields } = self.sampling;
+        Location::new("the function").require(
+            temperature.or(top_p).is_none() && fields.is_empty() && self.server.base_url.is_none(),
+            "<option temperature>, <option top_p>, <option fields> and <option base_url> are for a server",
+            "set them inside the function",
+        )?;
+        Ok(ModelSettings::Function { provider: FUNCTION, max_tokens, seed })
+    }
+
+    pub(super) fn settings(&self, model: ModelSettings) -> Settings {
+        let Self { no_image, memory_in_context, isolate, .. } = *self;
+        Settings { model, system: self.system.clone(), no_image, memory_in_context, isolate }
     }
 }

@@ -10,8 +10,8 @@ use crate::net::provider::{Question, Role, Turn};
 pub(super) const COLUMNS: [&str; 6] = ["page_id", "messages", "conversation", "test", "case_id", "person_id"];
 
 pub(super) struct Questions<'a> {
-    items: &'a Items,
-    settings: &'a Settings,
+    pub items: &'a Items,
+    pub settings: &'a Settings,
     images: Images<'a>,
     memory: Option<Memory>,
 }

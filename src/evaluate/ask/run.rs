@@ -1,107 +1,111 @@
-//! Sends each conversation's requests in order, and appends each outcome to the responses file.
+//! Moves conversations on, a request at a time, and appends each outcome to the responses file.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Asked;
 use super::conversation::{Conversation, Pending, Step, Transcript, is_in_conversation};
 use super::journal::{Journal, RunIdentity};
+use super::plan::Plan;
 use super::questions::Questions;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::evaluate::items::ItemRow;
 use crate::evaluate::response::{Response, Status};
-use crate::net::provider::{Answer, Endpoint, Outcome, Visible};
+use crate::net::provider::{Answer, Outcome, Question, Visible};
 
 pub(super) struct Run<'a> {
-    endpoint: &'a Endpoint<'a>,
     questions: &'a Questions<'a>,
-    identity: &'a RunIdentity,
+    identity: RunIdentity,
     progress: &'a dyn Progress,
     state: Mutex<(Journal, Asked)>,
 }
 
+/// A conversation's next request.
+pub(super) struct Next<'a> {
+    pub question: Question,
+    /// The item that it asks, or leads up to.
+    pub pending: Pending<'a>,
+    step: Step,
+}
+
 impl<'a> Run<'a> {
-    pub fn new(
-        endpoint: &'a Endpoint<'a>,
+    /// Gives the run, and the conversations that are to be had.
+    pub fn start<'c>(
+        mut plan: Plan<'c>,
         questions: &'a Questions<'a>,
-        identity: &'a RunIdentity,
-        journal: Journal,
-        asked: Asked,
         progress: &'a dyn Progress,
-    ) -> Self {
-        Self { endpoint, questions, identity, progress, state: Mutex::new((journal, asked)) }
+    ) -> Result<(Self, Vec<Conversation<'c>>)> {
+        plan.journal.make_room(&plan.retried)?;
+        progress.start(plan.pending());
+        let state = Mutex::new((plan.journal, plan.asked));
+        Ok((Self { questions, identity: plan.identity, progress, state }, plan.conversations))
     }
 
-    /// With `isolate`, a question follows its opening and no other question.
-    pub fn all(&self, conversations: &[Conversation<'_>], isolate: bool) -> Result<Asked> {
-        let worked =
-            self.endpoint.run_concurrently(conversations, |conversation| self.run_conversation(conversation, isolate));
-        let finished = self.state().0.finish(self.identity);
-        worked.and(finished)?;
-        let asked = self.state().1.clone();
-        match &asked.last_failure {
-            Some(why) if asked.kept + asked.answered + asked.blocked == 0 => {
-                Err(self.endpoint.fatal(why, "every request failed"))
-            }
-            _ => Ok(asked),
-        }
+    pub fn finish(self) -> Result<Asked> {
+        let (journal, asked) = &mut *self.state();
+        journal.finish(&self.identity)?;
+        Ok(asked.clone())
     }
 
     fn state(&self) -> MutexGuard<'_, (Journal, Asked)> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn run_conversation(&self, conversation: &Conversation<'_>, isolate: bool) -> Result<()> {
-        let mut transcript = conversation.transcript.clone();
-        let mut pending = conversation.pending.as_slice();
-        while let [Pending { item, run, failed_before }, rest @ ..] = pending {
-            if isolate {
-                transcript.forget_questions();
+    /// `None` once the conversation is over.
+    pub fn next<'c>(&self, conversation: &mut Conversation<'c>) -> Result<Option<Next<'c>>> {
+        let Some(&pending) = conversation.pending.first() else { return Ok(None) };
+        if self.questions.settings.isolate {
+            conversation.transcript.forget_questions();
+        }
+        let (question, step) =
+            conversation.transcript.next(pending.item, self.questions.make(pending.item, pending.run)?);
+        Ok(Some(Next { question, pending, step }))
+    }
+
+    /// Records what became of `request`. Gives the outcome back, changed if the server's counts show it to be invalid.
+    pub fn take(
+        &self,
+        conversation: &mut Conversation<'_>,
+        request: &Next<'_>,
+        mut outcome: Outcome,
+    ) -> Result<Outcome> {
+        let (Conversation { transcript, pending, .. }, Pending { item, run, .. }) = (conversation, request.pending);
+        if let Outcome::Answered(answer) = &outcome {
+            let asked = &mut self.state().1;
+            asked.truncated += u64::from(answer.truncated);
+            asked.input_tokens = asked.input_tokens.saturating_add(answer.input_tokens.unwrap_or(0));
+            asked.output_tokens = asked.output_tokens.saturating_add(answer.output_tokens.unwrap_or(0));
+        }
+        if let Outcome::Answered(answer @ Answer { blocked: None, .. }) = &outcome
+            && let Err(why) = transcript.tokens.advance(&request.question, answer.input_tokens)
+        {
+            outcome = Outcome::Overflowed(why);
+        }
+        match &outcome {
+            Outcome::Answered(answer) if request.step == Step::Opening && can_continue_after(answer) => {
+                transcript.opening.push(answer.text.clone());
             }
-            let (question, step) = transcript.next(item, self.questions.make(item, *run)?);
-            let mut outcome = self.endpoint.ask(&question)?;
-            if let Outcome::Answered(answer) = &outcome {
-                let asked = &mut self.state().1;
-                asked.truncated += u64::from(answer.truncated);
-                asked.input_tokens = asked.input_tokens.saturating_add(answer.input_tokens.unwrap_or(0));
-                asked.output_tokens = asked.output_tokens.saturating_add(answer.output_tokens.unwrap_or(0));
-            }
-            if let Outcome::Answered(answer @ Answer { blocked: None, .. }) = &outcome
-                && let Err(why) = transcript.tokens.advance(&question, answer.input_tokens)
-            {
-                outcome = Outcome::Overflowed(why);
-            }
-            match &outcome {
-                Outcome::Stopped => return Ok(()),
-                Outcome::Answered(answer) if step == Step::Opening && can_continue_after(answer) => {
-                    transcript.opening.push(answer.text.clone());
+            Outcome::Answered(_) | Outcome::Failed(_) if request.step == Step::Item => {
+                self.record(item, run, transcript, outcome.clone())?;
+                if let Outcome::Answered(Answer { text, blocked: None, .. }) = &outcome {
+                    transcript.add(item, text);
                 }
-                Outcome::Answered(_) | Outcome::Failed(_) if step == Step::Item => {
-                    self.record(item, *run, &transcript, outcome.clone())?;
-                    if let Outcome::Answered(Answer { text, blocked: None, .. }) = &outcome {
-                        transcript.add(item, text);
+                pending.remove(0);
+            }
+            // The opening failed or the context overflowed, so none of the remaining items can be asked.
+            _ => {
+                let outcome = match outcome.clone() {
+                    Outcome::Answered(Answer { blocked, truncated, .. }) => {
+                        Outcome::Answered(Answer { blocked, truncated, ..Answer::default() })
                     }
-                    pending = rest;
+                    failed => failed,
+                };
+                for entry in std::mem::take(pending) {
+                    self.record(entry.item, run, transcript, outcome.clone())?;
                 }
-                // The opening failed or the context overflowed, so none of the remaining items can be asked.
-                _ => {
-                    let outcome = match outcome.clone() {
-                        Outcome::Answered(Answer { blocked, truncated, .. }) => {
-                            Outcome::Answered(Answer { blocked, truncated, ..Answer::default() })
-                        }
-                        failed => failed,
-                    };
-                    for entry in std::mem::take(&mut pending) {
-                        self.record(entry.item, *run, &transcript, outcome.clone())?;
-                    }
-                }
-            }
-            self.endpoint.check_failure_streak(&outcome, !failed_before)?;
-            if self.progress.is_cancelled() {
-                break;
             }
         }
-        Ok(())
+        Ok(outcome)
     }
 
     fn record(&self, item: &ItemRow, run: u32, transcript: &Transcript, outcome: Outcome) -> Result<()> {

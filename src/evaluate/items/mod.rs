@@ -21,7 +21,8 @@ use crate::dataset::table::{
 const COMBINATION: &str = "combination";
 
 /// Where items come from, and which of them count.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Source {
     /// A dataset, a JSON object of items by id beside `images/`, or a table of `id, prompt, answer, image`.
@@ -127,9 +128,9 @@ impl Items {
         Self::new(source, optional, named, |columns| read(source, columns))
     }
 
-    /// All the items of a dataset that is open already.
-    pub fn of_dataset(dataset: StoredDataset, optional: &[&str]) -> Result<Self> {
-        let source = Source::new(&dataset.folder);
+    /// The items in one split of a dataset that is open already, or else in its first.
+    pub fn of_dataset(dataset: StoredDataset, split: Option<&str>, optional: &[&str]) -> Result<Self> {
+        let source = Source { split: split.map(str::to_owned), ..Source::new(&dataset.folder) };
         Self::new(&source, optional, &[], |columns| read_dataset(dataset, &source, columns))
     }
 

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::groups::{self, Factors, Group};
 use super::marks::{ModelMarks, Run};
 use crate::base::statistics::mean;
+use crate::dataset::row::Kind;
 use crate::evaluate::items::Items;
 use crate::evaluate::metric::{Metric, Unit};
 use crate::evaluate::response::Status;
@@ -56,6 +57,30 @@ pub struct Figure {
 }
 
 impl Figure {
+    /// Its fields that are serialised, as the columns of a table.
+    pub(super) fn columns() -> [(&'static str, Kind); 17] {
+        use Kind::{Float, Int, List, Text};
+        [
+            ("model", Text),
+            ("metric", Text),
+            ("group", Text),
+            ("value", Float),
+            ("n", Int),
+            ("low", Float),
+            ("high", Float),
+            ("unit", Text),
+            ("clusters", Int),
+            ("unscored", Int),
+            ("truncated", Int),
+            ("failed", Int),
+            ("missing", Int),
+            ("runs", List(Float.into())),
+            ("sd", Float),
+            ("versus", Text),
+            ("condition", Text),
+        ]
+    }
+
     pub(crate) fn estimate(&self) -> Estimate {
         let Self { value, low, high, n, clusters, .. } = *self;
         Estimate { value, low, high, n, clusters }

@@ -47,7 +47,7 @@ impl Grades {
         all: &[&'static Scoring],
         stated: Option<&'static Scoring>,
     ) -> Result<Self> {
-        let file = File::read(path)?;
+        let file = reading.file(path)?;
         let named = [Column { headers: &GRADE, required: false }, Column { headers: &ID, required: false }];
         let mut table = table::open_by_id(&file, Request::up_to(Shape::Plain, &named, reading))?;
         let mut notes = table.drop_summary();
@@ -203,7 +203,7 @@ impl Grades {
             known.join(", ")
         );
         location.require(answered == 0, format_args!("there are no responses of `{name}`"), hint)?;
-        models.find_or_add(name)
+        models.find_or_add(name, Default::default())
     }
 }
 

@@ -47,7 +47,7 @@ pub(super) fn read(options: &ScoreOptions, all: &[&'static Scoring]) -> Result<I
         .as_ref()
         .map(|name| scoring_of(name, all, &Location::new("<option benchmark>")))
         .transpose()?;
-    let columns = columns(all);
+    let columns: Vec<&str> = columns(all).into_iter().chain(options.compared_factor()).collect();
     let given = (!options.grades.contains(&source.path)).then(|| Items::load(source, &columns, by)).transpose()?;
     let dataset = given.as_ref().and_then(Items::dataset);
     let built = dataset.map(|dataset| scoring_of(&dataset.manifest.benchmark, all, &dataset.location())).transpose()?;

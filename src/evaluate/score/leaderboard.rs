@@ -1,16 +1,16 @@
 //! The figures of a scoring as one web page.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::Scores;
 use super::figures::Figure;
-use super::groups;
+use super::profiles::{MOST_ROWS, Profile, RADAR_AXES, for_radar, scale};
 use super::tables::Table;
 use crate::base::error::Result;
 use crate::base::statistics::mean;
 use crate::base::text::{clipped, number, rounded};
-use crate::dataset::report::{Block, Card, Cell, Chart, Grid, Picture, Report, Section, Spread, colour};
+use crate::dataset::report::{Block, Card, Cell, Chart, Grid, Picture, Report, Section};
 use crate::evaluate::items::Images;
 use crate::evaluate::metric::Metric;
 use crate::evaluate::stats::correlation;
@@ -19,22 +19,11 @@ const WORST: usize = 12;
 /// Responses shown for each of those, and their length.
 const QUOTED: usize = 3;
 const LONGEST_QUOTE: usize = 700;
-const RADAR_AXES: std::ops::RangeInclusive<usize> = 3..=14;
-const MOST_ROWS: usize = 60;
 
-/// The models' figures on some axes that share a scale.
-struct Profile {
-    title: String,
-    metric: Metric,
-    axes: Vec<String>,
-    /// By model, then by axis.
-    figures: Vec<Vec<Option<Figure>>>,
-}
-
-struct Leaderboard<'a> {
-    scores: &'a Scores,
+pub(super) struct Leaderboard<'a> {
+    pub scores: &'a Scores,
     /// What ranks the models, and their positions from the best.
-    lead: Metric,
+    pub lead: Metric,
     order: Vec<usize>,
 }
 
@@ -45,27 +34,45 @@ impl Scores {
     ///
     /// If the name does not end in `.html`, or the file cannot be written.
     pub fn write_html(&self, path: &Path) -> Result<()> {
-        let (scoring, all_marks) = (self.marking.scoring, &self.marking.all_marks);
+        Leaderboard::new(self).report()?.write(path, &self.inputs)
+    }
+
+    /// That leaderboard, as text.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be rendered.
+    pub fn html(&self) -> Result<String> {
+        Leaderboard::new(self).report()?.html()
+    }
+
+    /// The first metric of the headline that has a value.
+    pub(super) fn lead(&self) -> Metric {
+        let metrics = self.marking.scoring.headline();
         let given =
             |metric: &&Metric| self.headline.iter().any(|figure| figure.metric == metric.name && figure.has_value());
-        let lead = *scoring.headline().iter().find(given).unwrap_or(&scoring.headline()[0]);
-        let mut board = Leaderboard { scores: self, lead, order: (0..all_marks.len()).collect() };
+        *metrics.iter().find(given).unwrap_or(&metrics[0])
+    }
+}
+
+impl<'a> Leaderboard<'a> {
+    pub fn new(scores: &'a Scores) -> Self {
+        let (lead, all_marks) = (scores.lead(), &scores.marking.all_marks);
+        let mut board = Self { scores, lead, order: (0..all_marks.len()).collect() };
         let rank = |at: usize| {
             let figure =
-                self.headline.iter().find(|figure| figure.model == all_marks[at].model && figure.metric == lead.name);
+                scores.headline.iter().find(|figure| figure.model == all_marks[at].model && figure.metric == lead.name);
             figure.filter(|figure| figure.has_value()).map_or(f64::INFINITY, |figure| -board.merit(figure.value))
         };
         let ranks: Vec<f64> = (0..all_marks.len()).map(rank).collect();
         board.order.sort_by(|a, b| ranks[*a].total_cmp(&ranks[*b]));
-        board.report()?.write(path, &self.inputs)
+        board
     }
-}
 
-impl Leaderboard<'_> {
     fn report(&self) -> Result<Report> {
         let (scores, marking) = (self.scores, &self.scores.marking);
         let profiles = self.profiles();
-        let first = profiles.iter().find(|profile| RADAR_AXES.contains(&profile.axes.len()));
+        let first = for_radar(&profiles);
         let tagged = |tag: &str, texts: &[String]| texts.iter().map(|text| (tag.to_owned(), text.clone())).collect();
         let lists = scores.lists.iter().filter(|(_, figures)| !figures.is_empty());
         let lists =
@@ -78,8 +85,9 @@ impl Leaderboard<'_> {
                 "Ranking",
                 self.tables().into_iter().chain([Block::List(tagged("warning", &scores.warnings))]),
             ),
-            Section::new("Radar", self.radar(first)?),
-            Section::new("Spread", self.spread(first)?),
+            Section::new("Radar", self.radar_blocks(first)?),
+            Section::new("Spread", self.spread_blocks(first)?),
+            Section::new("Trade-off", self.trade_offs()?.into_iter().map(|(_, chart)| Block::Chart(chart))),
             Section::new("Heat maps", profiles.iter().flat_map(|profile| self.heat_map(profile))),
             Section::new("Correlation", self.correlation(first.or(profiles.first()))),
             Section::new("Worst items", self.worst()?),
@@ -102,12 +110,12 @@ impl Leaderboard<'_> {
         if self.scores.marking.scoring.higher_is_better { value } else { -value }
     }
 
-    fn names(&self) -> impl Iterator<Item = &String> {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
         self.order.iter().map(|at| &self.scores.marking.all_marks[*at].model)
     }
 
     /// The headline by its groups, and in each by rank.
-    fn ranked(&self) -> Vec<Figure> {
+    pub fn ranked(&self) -> Vec<Figure> {
         let (mut figures, headline) = (self.scores.headline.clone(), &self.scores.headline);
         figures.sort_by_cached_key(|figure| {
             (
@@ -128,104 +136,21 @@ impl Leaderboard<'_> {
         tables.flat_map(|(title, table)| [Block::Heading((*title).to_owned()), Block::Table(table.grid())]).collect()
     }
 
-    /// The lead metric by each factor, then each further table of metrics.
-    fn profiles(&self) -> Vec<Profile> {
-        let (marking, lead) = (&self.scores.marking, self.lead);
-        let profile = |title: String, metric: Metric, figures: Vec<&Figure>, axis: &dyn Fn(&Figure) -> String| {
-            let mut seen = HashSet::new();
-            let axes: Vec<String> =
-                figures.iter().map(|one| axis(one)).filter(|name| seen.insert(name.clone())).collect();
-            let mut cells = HashMap::new();
-            for one in &figures {
-                cells.entry((one.model.as_str(), axis(one))).or_insert(*one);
-            }
-            let of = |model: &String| {
-                let own = |name: &String| cells.get(&(model.as_str(), name.clone())).copied().cloned();
-                axes.iter().take(MOST_ROWS).map(own).collect()
-            };
-            Profile { title, metric, figures: self.names().map(of).collect(), axes }
-        };
-        let levels =
-            |figure: &Figure| figure.factors.iter().map(|(_, level)| level.as_str()).collect::<Vec<_>>().join(", ");
-        let columns = marking.scoring.factors.iter().chain(marking.scoring.profiles);
-        let rates = |column: &&str| {
-            let mut groups = marking.figures().groups_by(column);
-            // Other modes of the pages would double the axes.
-            let has_mode = |group: &groups::Group| {
-                group.factors.iter().any(|(column, _)| marking.scoring.modes.iter().any(|(mode, _)| mode == column))
-            };
-            if !groups.iter().all(has_mode) {
-                groups.retain(|group| !has_mode(group));
-            }
-            (format!("by {column}"), marking.figures().rates(&groups, &[lead]))
-        };
-        let by_factor = columns.map(rates).chain([("by the crossed columns".to_owned(), self.scores.crossed.clone())]);
-        let by_factor = by_factor.map(|(by, figures)| {
-            profile(
-                format!("{} {by}", lead.name),
-                lead,
-                figures.iter().filter(|one| one.metric == lead.name).collect(),
-                &levels,
-            )
-        });
-        let by_metric = marking.scoring.tables[1..].iter().map(|(title, metrics)| {
-            let own =
-                self.scores.headline.iter().filter(|figure| metrics.iter().any(|metric| metric.name == figure.metric));
-            profile((*title).to_owned(), metrics[0], own.collect(), &|figure| {
-                figure.metric.rsplit('_').next().unwrap_or("").to_owned()
-            })
-        });
-        by_factor.chain(by_metric).filter(|profile| profile.axes.len() > 1).collect()
+    fn radar_blocks(&self, profile: Option<&Profile>) -> Result<Vec<Block>> {
+        let Some(((_, chart), profile)) = self.radar(profile)?.zip(profile) else { return Ok(Vec::new()) };
+        let is_cut = self.order.len() > Chart::SERIES;
+        let cut = if is_cut { format!(", for the first {} models", Chart::SERIES) } else { String::new() };
+        Ok(vec![Block::Heading(format!("{}{cut}", profile.title)), Block::Chart(chart)])
     }
 
-    fn radar(&self, profile: Option<&Profile>) -> Result<Vec<Block>> {
-        let Some(profile) = profile else { return Ok(Vec::new()) };
-        let shown = profile.values();
-        let chart = Chart::radar(&profile.axes, &shown[..shown.len().min(Chart::SERIES)], scale(profile.metric))?;
-        let legend =
-            self.names().take(Chart::SERIES).enumerate().map(|(at, name)| (colour(at), name.clone())).collect();
-        let cut = if shown.len() > Chart::SERIES {
-            format!(", for the first {} models", Chart::SERIES)
-        } else {
-            String::new()
-        };
-        Ok(vec![Block::Heading(format!("{}{cut}", profile.title)), Block::Chart(chart, legend)])
-    }
-
-    fn spread(&self, profile: Option<&Profile>) -> Result<Vec<Block>> {
-        let profile = profile.filter(|profile| profile.metric.name == self.lead.name);
-        let rings =
-            profile.map(|profile| format!(" Each ring is one figure of {}.", profile.title)).unwrap_or_default();
-        let mut blocks =
-            vec![Block::Text(format!("The dot is the figure, the bar its interval, and each tick a run.{rings}"))];
-        let figures: Vec<Figure> =
-            self.ranked().into_iter().filter(|figure| figure.metric == self.lead.name && figure.has_value()).collect();
-        for group in figures.chunk_by(|a, b| a.group == b.group) {
-            let row = |figure: &Figure| {
-                let shown = |value: &f64| figure.unit.shown(*value);
-                let parts = profile.iter().flat_map(|profile| profile.figures.iter().flatten().flatten());
-                let parts = parts.filter(|part| {
-                    part.model == figure.model
-                        && part.has_value()
-                        && part.factors.split_last().is_none_or(|(_, rest)| rest == figure.factors)
-                });
-                Spread {
-                    label: figure.model.clone(),
-                    value: shown(&figure.value),
-                    interval: shown(&figure.low)..shown(&figure.high),
-                    runs: figure.runs.iter().map(shown).collect(),
-                    parts: parts.map(|part| shown(&part.value)).collect(),
-                }
-            };
-            let axis = format!("{}, {}", self.lead.name, group[0].group);
-            let chart = Chart::spread(
-                &group.iter().map(row).collect::<Vec<_>>(),
-                axis.trim_end_matches(", all"),
-                scale(self.lead),
-            )?;
-            blocks.push(Block::Chart(chart, Vec::new()));
-        }
-        Ok(blocks)
+    fn spread_blocks(&self, profile: Option<&Profile>) -> Result<Vec<Block>> {
+        let rings = profile.filter(|profile| profile.metric.name == self.lead.name);
+        let rings = rings.map(|profile| format!(" Each ring is one figure of {}.", profile.title)).unwrap_or_default();
+        let about = Block::Text(format!("The dot is the figure, the bar its interval, and each tick a run.{rings}"));
+        Ok([about]
+            .into_iter()
+            .chain(self.spreads(profile)?.into_iter().map(|(_, chart)| Block::Chart(chart)))
+            .collect())
     }
 
     fn heat_map(&self, profile: &Profile) -> [Block; 2] {
@@ -339,19 +264,4 @@ impl Leaderboard<'_> {
         let cards: Vec<Card> = means.iter().take(WORST).map(card).collect();
         Ok(if cards.is_empty() { Vec::new() } else { vec![Block::Text(about), Block::Cards(cards)] })
     }
-}
-
-impl Profile {
-    fn values(&self) -> Vec<Vec<Option<f64>>> {
-        let shown = |figure: &Option<Figure>| {
-            figure.as_ref().filter(|figure| figure.has_value()).map(|figure| figure.unit.shown(figure.value))
-        };
-        self.figures.iter().map(|model| model.iter().map(shown).collect()).collect()
-    }
-}
-
-/// From the lowest figure that can be shown to the highest.
-fn scale(metric: Metric) -> std::ops::Range<f64> {
-    let [low, high] = metric.range.map(|end| metric.unit.shown(end * metric.scale()));
-    low..high
 }

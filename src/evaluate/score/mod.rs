@@ -1,5 +1,8 @@
 //! From responses to figures: read, mark, group, estimate, warn.
 
+mod batch_results;
+mod charts;
+mod compare;
 mod design;
 mod echo;
 mod figures;
@@ -10,14 +13,20 @@ mod leaderboard;
 mod marks;
 mod options;
 mod pairs;
+mod profiles;
 mod rating;
 mod replies;
+mod response_row;
 mod responses;
 mod scores;
+mod settings;
 mod shapes;
+mod summary;
 mod tables;
+mod twin;
 mod warnings;
 
+use compare::Comparison;
 pub use figures::Figure;
 pub(crate) use figures::{FigureList, Figures};
 pub(crate) use groups::{Factors, Group, label};
@@ -25,12 +34,14 @@ use inputs::Inputs;
 pub(crate) use inputs::{columns, scoring_of};
 use marks::Marker;
 pub(crate) use marks::ModelMarks;
-pub use options::ScoreOptions;
+pub use options::{ScoreOptions, Twin};
 pub use rating::SheetOptions;
-use replies::{ModelReplies, Reply};
+use replies::{ModelReplies, Models, Reply};
 pub use scores::Scores;
 use shapes::Sample;
+pub use summary::SummaryOptions;
 pub(crate) use tables::percent;
+use twin::TwinItems;
 
 use super::items::Items;
 use super::judge::Judge;
@@ -39,13 +50,15 @@ use crate::base::error::{Location, Result};
 use crate::base::option_names::spelt;
 use crate::base::progress::Progress;
 use crate::base::{limit, output};
+use crate::net::provider::Finish;
 
 /// Scores responses to whichever of `all` the benchmarks they are to.
 pub(crate) fn score(options: &ScoreOptions, all: &[&'static Scoring], progress: &dyn Progress) -> Result<Scores> {
     Location::new("<option judge.runs>").within(options.judge.as_ref().map_or(1, |judge| judge.runs), 1, 100)?;
     let Inputs { items, grades, scoring } = inputs::read(options, all)?;
     let has_judge = options.judge.is_some();
-    let scorer = (scoring.load)(&ScorerInputs { items: &items, has_judge, vocabulary: &options.vocabulary })?;
+    let scorer_of = |items| (scoring.load)(&ScorerInputs { items, has_judge, vocabulary: &options.vocabulary });
+    let scorer = scorer_of(&items)?;
     let is_graded = has_judge || !grades.is_empty();
     let mut notes = Vec::from_iter(check_judging(&items, scoring, is_graded)?);
 
@@ -53,8 +66,9 @@ pub(crate) fn score(options: &ScoreOptions, all: &[&'static Scoring], progress: 
     check_groups(options, &items, scoring)?;
     output::check_outputs(&options.outputs, &options.inputs(scoring))?;
     let design = design::design(&items, scoring)?;
-    let reading = options.source.reading_of_others(Some(&items));
-    let mut models = responses::read(&options.responses, &reading, &items, &mut notes)?;
+    let twin = options.twin.as_ref().map(|twin| TwinItems::load(twin, options, (&items, scoring), &mut notes));
+    let twin = twin.transpose()?;
+    let (mut models, first_twin) = read_models(options, &items, twin.as_ref(), &mut notes)?;
     let verdicts = scoring.judging.as_ref().filter(|_| is_graded).map(|judging| judging.reader);
     if let Some(reader) = verdicts {
         let answered = models.all.len();
@@ -63,27 +77,80 @@ pub(crate) fn score(options: &ScoreOptions, all: &[&'static Scoring], progress: 
     let mut models = models.all;
     let names: Vec<&str> = models.iter().map(|model| model.name.as_str()).collect();
     let pairs = pairs::model_pairs(&names, options.versus.as_deref())?;
+    let comparison = comparison(options, &unmarked(scoring, &items), twin.as_ref(), &models)?;
 
-    if let Some((options, reader)) = options.judge.as_ref().zip(verdicts) {
-        items.require_prompts()?;
-        let judge = Judge { options, reader, scorer: &*scorer, benchmark: scoring.name, progress };
-        add_verdicts(&judge, &items, &mut models, &mut notes)?;
+    let mut mark = |items: &Items, scorer: &dyn ItemScorer, models: &mut [ModelReplies]| -> Result<_> {
+        if let Some((options, reader)) = options.judge.as_ref().zip(verdicts) {
+            items.require_prompts()?;
+            let judge = Judge { options, reader, scorer, benchmark: scoring.name, progress };
+            add_verdicts(&judge, items, models, &mut notes)?;
+        }
+        let marker = Marker { items, scorer, verdicts };
+        let applicable = marker.applicable();
+        let marks: Vec<ModelMarks> = models.iter().map(|model| marker.mark_all(model, &applicable)).collect();
+        Ok((marks, applicable))
+    };
+    let own_count = first_twin.unwrap_or(models.len());
+    let (own, twins) = models.split_at_mut(own_count);
+    let (mut all_marks, applicable) = mark(&items, &*scorer, own)?;
+    if let Some(twin) = &twin {
+        let (mut marks, _) = mark(&twin.items, &*scorer_of(&twin.items)?, twins)?;
+        twins.iter_mut().zip(&mut marks).for_each(|(model, marks)| twin.align(model, marks));
+        all_marks.append(&mut marks);
     }
-    let marker = Marker { items: &items, scorer: &*scorer, verdicts };
-    let applicable = marker.applicable();
-    let all_marks: Vec<ModelMarks> = models.iter().map(|model| marker.mark_all(model, &applicable)).collect();
     notes.extend(all_marks.iter().map(|model_marks| warnings::accounting(model_marks, &items, scoring)));
     let item_table = (scoring.item_table)(&items)?;
-    Scores::new(
-        scores::Marking { scoring, items, design, applicable, pairs, models, all_marks, item_table },
-        options,
-        notes,
-    )
+    let marking = scores::Marking { scoring, items, design, applicable, pairs, models, all_marks, item_table };
+    Scores::new(marking, comparison.as_ref(), options, notes)
 }
 
-/// The marks of one response to the item at `at`, as [`score`] gives them with no judge. `None` if it is no answer.
-pub(crate) fn mark_one(scorer: &dyn ItemScorer, items: &Items, at: usize, response: &str) -> Option<Marks> {
-    let sample = Sample::of_text(echo::without_prompt(response, &items.all[at].prompt));
+/// Every model's responses under a name of its own, and where those to the twin start.
+fn read_models(
+    options: &ScoreOptions,
+    items: &Items,
+    twin: Option<&TwinItems>,
+    notes: &mut Vec<String>,
+) -> Result<(Models, Option<usize>)> {
+    let (files, reading) = (options.labelled_responses()?, options.source.reading_of_others(Some(items)));
+    let (own_files, twin_files) = files.split_at(options.responses.len());
+    let setting = options.compared_factor().filter(|factor| twin.is_none() && !items.has(factor));
+    let mut models = responses::read(own_files, setting, &reading, items, notes)?;
+    let first_twin = twin.map(|_| models.all.len());
+    if let Some(twin) = twin {
+        let mut twins = responses::read(twin_files, None, &reading, &twin.items, notes)?.all;
+        twin.label(&mut models.all, &mut twins);
+        models.all.append(&mut twins);
+    }
+    settings::name_apart(&mut models.all, notes);
+    Ok((models, first_twin))
+}
+
+fn comparison(
+    options: &ScoreOptions,
+    figures: &Figures<'_>,
+    twin: Option<&TwinItems>,
+    models: &[ModelReplies],
+) -> Result<Option<Comparison>> {
+    let baseline = options.baseline.as_deref();
+    match (twin, options.compared_factor()) {
+        (Some(twin), _) => Comparison::of_runs(models, twin.factor(), baseline).map(Some),
+        (None, Some(column)) if figures.items.has(column) => {
+            Comparison::of_items(figures, column, &options.by, baseline).map(Some)
+        }
+        (None, Some(setting)) => Comparison::of_runs(models, setting, baseline).map(Some),
+        (None, None) => Ok(None),
+    }
+}
+
+/// Enough to group the items.
+fn unmarked<'a>(scoring: &'static Scoring, items: &'a Items) -> Figures<'a> {
+    Figures { scoring, items, design: &[], applicable: &[], all_marks: &[] }
+}
+
+/// The marks of one reply to the item at `at`, as [`score`] gives them with no judge. `None` if it is no answer.
+pub(crate) fn mark_one(scorer: &dyn ItemScorer, items: &Items, at: usize, given: &super::Reply) -> Option<Marks> {
+    let text = echo::without_prompt(given.text.as_deref().unwrap_or(""), &items.all[at].prompt);
+    let sample = Sample { finish: Finish::of(given.finish_reason()), ..Sample::of_text(text) };
     let reply = Reply::new(&sample, items.location.clone());
     reply.is_answer().then(|| scorer.marks(at, reply.shown().unwrap_or(""), reply.status))
 }
@@ -107,8 +174,7 @@ fn check_groups(options: &ScoreOptions, items: &Items, scoring: &'static Scoring
         let groups = options.by.iter().map(|column| item.levels(column).len()).fold(1, usize::saturating_mul);
         limit::GROUPS.check(groups, &items.location_of(item))?;
     }
-    let without_marks = Figures { scoring, items, design: &[], applicable: &[], all_marks: &[] };
-    without_marks.language_gaps(&[], options.baseline.as_deref()).map(drop)
+    unmarked(scoring, items).language_gaps(&[], options.baseline_language()).map(drop)
 }
 
 /// Gives each response to a chosen item its verdicts.

@@ -1,7 +1,8 @@
 //! Each model's replies, by item and run.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
+use super::settings::Settings;
 use super::shapes::Sample;
 use crate::base::error::{Location, Result};
 use crate::base::limit;
@@ -69,13 +70,15 @@ impl Reply {
     }
 }
 
-/// One model's responses.
+/// One model's responses under one set of settings.
 pub(super) struct ModelReplies {
+    /// What the responses call the model.
+    pub label: String,
+    /// The label, with the settings that tell this from the model's other runs.
     pub name: String,
     /// By the item's position, then by run.
     pub replies: BTreeMap<usize, BTreeMap<String, Reply>>,
-    /// Each way in which it was asked.
-    pub settings: BTreeSet<String>,
+    pub settings: Settings,
 }
 
 impl ModelReplies {
@@ -88,7 +91,7 @@ impl ModelReplies {
             {
                 return Err(reply.location.error(
                     format_args!("this model has another response to `{id}` at {}", earlier.location),
-                    "number repeats in a `run` column, and give other settings another model name or <option label>",
+                    "name each file's model with <option labels>, or number repeats in a `run` column",
                 ));
             }
             let completeness = |reply: &Reply| {
@@ -128,22 +131,24 @@ impl ModelReplies {
 #[derive(Default)]
 pub(super) struct Models {
     pub all: Vec<ModelReplies>,
-    positions: HashMap<String, usize>,
+    positions: HashMap<(String, Settings), usize>,
 }
 
 impl Models {
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.positions.get(name).copied()
+        self.all.iter().position(|model| model.name == name)
     }
 
-    /// Where the model called `name` is, once it has been added.
-    pub fn find_or_add(&mut self, name: &str) -> Result<usize> {
-        if let Some(at) = self.position(name) {
-            return Ok(at);
+    /// Where this model's responses under these settings are, once it has been added.
+    pub fn find_or_add(&mut self, label: &str, settings: Settings) -> Result<usize> {
+        let key = (label.to_owned(), settings);
+        if let Some(at) = self.positions.get(&key) {
+            return Ok(*at);
         }
         limit::MODELS.check(self.all.len() + 1, &Location::new("score"))?;
-        self.positions.insert(name.to_owned(), self.all.len());
-        self.all.push(ModelReplies { name: name.to_owned(), replies: BTreeMap::new(), settings: BTreeSet::new() });
+        self.positions.insert(key.clone(), self.all.len());
+        let (label, settings) = key;
+        self.all.push(ModelReplies { name: label.clone(), label, replies: BTreeMap::new(), settings });
         Ok(self.all.len() - 1)
     }
 }

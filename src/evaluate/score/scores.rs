@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::compare::Comparison;
 use super::figures::{Figure, FigureList, Figures};
 use super::marks::ModelMarks;
 use super::replies::ModelReplies;
-use super::tables::{self, Table};
+use super::tables::Table;
 use super::{ScoreOptions, warnings};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::dataset::row::Kind;
 use crate::dataset::table::{self, Output};
@@ -61,6 +62,12 @@ pub struct Scores {
     /// Each has a title: the benchmark's own factors, then the user's.
     factors: Vec<(String, Vec<Figure>)>,
     pub(super) crossed: Vec<Figure>,
+    /// The columns that those are crossed by.
+    pub(super) by: Vec<String>,
+    /// The benchmark's figures that are no plain means, such as its controls.
+    pub(super) further: Vec<Figure>,
+    /// The gaps between the levels of the factor that the user named.
+    pub(super) compared: Vec<Figure>,
     /// Each has a title: controls, gaps and differences.
     pub(super) lists: Vec<FigureList>,
     crossed_differences: Vec<Figure>,
@@ -70,7 +77,12 @@ pub struct Scores {
 }
 
 impl Scores {
-    pub(super) fn new(marking: Marking, options: &ScoreOptions, notes: Vec<String>) -> Result<Self> {
+    pub(super) fn new(
+        marking: Marking,
+        comparison: Option<&Comparison>,
+        options: &ScoreOptions,
+        notes: Vec<String>,
+    ) -> Result<Self> {
         let (Marking { scoring, items, all_marks, pairs, .. }, figures) = (&marking, marking.figures());
         let (parts, compared) = (figures.groups(&[]), &scoring.headline()[..scoring.compared]);
         let cells = if options.by.is_empty() { Vec::new() } else { figures.groups(&options.by) };
@@ -94,9 +106,12 @@ impl Scores {
         if scoring.factors.contains(&"locale") {
             lists.push((
                 "Gaps between languages, paired by case",
-                figures.language_gaps(compared, options.baseline.as_deref())?,
+                figures.language_gaps(compared, options.baseline_language())?,
             ));
         }
+        let within = if cells.is_empty() { &parts } else { &cells };
+        let gaps = comparison.map(|comparison| comparison.gaps(&figures, within, compared)).unwrap_or_default();
+        lists.push(("Gaps between levels, paired by question", gaps.clone()));
         lists.push(("Differences, paired by item", figures.differences(pairs, &parts, compared)));
         let method = match (&options.judge, options.grades.is_empty()) {
             (Some(judge), _) => format!("Judged by {}. ", judge.model),
@@ -116,6 +131,9 @@ impl Scores {
             crossed_differences: figures.differences(pairs, &cells, compared),
             method: format!("{method}Brackets hold 95% intervals, clustered by {clusters}."),
             inputs: options.inputs(scoring),
+            by: options.by.clone(),
+            compared: gaps,
+            further,
             headline,
             lists,
             marking,
@@ -157,14 +175,30 @@ impl Scores {
         table::write_table(output, &self.inputs, &table::Table::of_json(columns, &rows)?)
     }
 
-    /// Writes the crossed table, or else the headline, as `.csv`, `.md` or `.tex`.
+    /// Writes [`Self::figures`] as a table.
     ///
     /// # Errors
     ///
     /// As [`Self::write_items`].
-    pub fn write_summary(&self, path: &Path) -> Result<()> {
-        let figures = if self.crossed.is_empty() { &self.headline } else { &self.crossed };
-        tables::write_summary(figures, self.marking.scoring, path, &self.inputs)
+    pub fn write_figures(&self, output: &Output) -> Result<()> {
+        let columns = Figure::columns();
+        let row = |figure: &Figure| {
+            let mut cells = serde_json::to_value(figure).map_err(Error::encode("JSON"))?;
+            Ok(columns.iter().map(|(name, _)| cells[name].take()).collect())
+        };
+        let rows = self.figures().map(row).collect::<Result<Vec<_>>>()?;
+        table::write_table(output, &self.inputs, &table::Table::of_json(columns, &rows)?)
+    }
+
+    /// The headline and its controls, each under a name that a harness or a log can use: its metric and its group's
+    /// levels, such as `leaked_disclosure`.
+    pub fn headline(&self) -> impl Iterator<Item = (String, &Figure)> {
+        let name = |figure: &Figure| {
+            let levels = figure.factors.iter().map(|(_, level)| level.as_str());
+            let name = [figure.metric.as_str()].into_iter().chain(levels).collect::<Vec<_>>().join("_");
+            name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+        };
+        self.headline.iter().chain(&self.further).map(move |figure| (name(figure), figure))
     }
 }
 

@@ -1,14 +1,9 @@
 //! Lays figures out as a table: for a terminal, or as CSV, Markdown or LaTeX.
 
-use std::path::{Path, PathBuf};
-
 use serde_json::Value;
 
 use super::figures::Figure;
-use crate::base::error::{Location, Result};
-use crate::base::output;
 use crate::dataset::report::Grid;
-use crate::dataset::table;
 use crate::evaluate::metric::{Metric, Unit};
 use crate::evaluate::scorer::Scoring;
 
@@ -20,36 +15,51 @@ type Count = fn(&Figure) -> usize;
 
 /// Text in its first `labels` columns, and numbers in the rest. The first row is the header.
 pub(super) struct Table {
-    labels: usize,
-    rows: Vec<Vec<Value>>,
+    pub labels: usize,
+    pub rows: Vec<Vec<Value>>,
+}
+
+/// The figures of each model and group, which must stand together.
+pub(super) fn by_row<'a, 'b>(figures: &'a [&'b Figure]) -> Vec<&'a [&'b Figure]> {
+    figures.chunk_by(|a, b| (&a.model, &a.factors) == (&b.model, &b.factors)).collect()
 }
 
 impl Table {
-    /// A row for each model and group, and for each metric a column or, if `exact`, three. A metric's counts
-    /// stand before it, unless they are those of the one before. Only an `exact` table has a count that is always 0.
-    pub fn of_rates(figures: &[Figure], metrics: &[Metric], scoring: &Scoring, exact: bool) -> Self {
-        let figures: Vec<&Figure> =
-            figures.iter().filter(|figure| metrics.iter().any(|metric| metric.name == figure.metric)).collect();
-        let mut factors: Vec<&str> = Vec::new();
-        let mut longest_first: Vec<&Figure> = figures.clone();
+    /// A row for each of `figures`, with only its model and its group's levels.
+    pub fn of_labels(figures: &[&Figure], scoring: &Scoring) -> Self {
+        let mut longest_first = figures.to_vec();
         longest_first.sort_by_key(|figure| usize::MAX - figure.factors.len());
+        let mut factors: Vec<&str> = Vec::new();
         for (column, _) in longest_first.iter().flat_map(|figure| &figure.factors) {
             if !factors.contains(&column.as_str()) {
                 factors.push(column);
             }
         }
-        let conditions = figures.iter().any(|figure| figure.condition.is_some());
-        let cells: Vec<&[&Figure]> =
-            figures.chunk_by(|a, b| (&a.model, &a.factors) == (&b.model, &b.factors)).collect();
-        let names = ["model"].into_iter().chain(factors.iter().copied()).chain(conditions.then_some("condition"));
-        let labelled = |cell: &&[&Figure]| {
-            let levels = factors.iter().map(|column| level(cell[0], column, scoring));
-            let texts = [cell[0].model.as_str()].into_iter().chain(levels).map(Value::from);
-            texts.chain(conditions.then(|| cell[0].condition.clone().into())).collect()
+        let header = ["model"].iter().chain(&factors).map(|name| Value::from(*name)).collect();
+        let row = |figure: &&Figure| {
+            let levels = factors.iter().map(|column| level(figure, column, scoring));
+            [figure.model.as_str()].into_iter().chain(levels).map(Value::from).collect()
         };
-        let rows: Vec<Vec<Value>> =
-            [names.map(Value::from).collect()].into_iter().chain(cells.iter().map(labelled)).collect();
-        let (mut table, mut before) = (Self { labels: rows[0].len(), rows }, Vec::<Option<&Figure>>::new());
+        Self { labels: 1 + factors.len(), rows: [header].into_iter().chain(figures.iter().map(row)).collect() }
+    }
+
+    pub fn add_column(&mut self, header: &str, cells: impl Iterator<Item = Value>) {
+        let column = [header.into()].into_iter().chain(cells);
+        self.rows.iter_mut().zip(column).for_each(|(row, cell)| row.push(cell));
+    }
+
+    /// A row for each model and group, and for each metric a column or, if `exact`, three. A metric's counts
+    /// stand before it, unless they are those of the one before. Only an `exact` table has a count that is always 0.
+    pub fn of_rates(figures: &[Figure], metrics: &[Metric], scoring: &Scoring, exact: bool) -> Self {
+        let figures: Vec<&Figure> =
+            figures.iter().filter(|figure| metrics.iter().any(|metric| metric.name == figure.metric)).collect();
+        let cells = by_row(&figures);
+        let mut table = Self::of_labels(&cells.iter().map(|cell| cell[0]).collect::<Vec<_>>(), scoring);
+        if figures.iter().any(|figure| figure.condition.is_some()) {
+            table.add_column("condition", cells.iter().map(|cell| cell[0].condition.clone().into()));
+            table.labels += 1;
+        }
+        let mut before = Vec::<Option<&Figure>>::new();
         for Metric { name, unit, .. } in metrics {
             let own: Vec<_> =
                 cells.iter().map(|cell| cell.iter().copied().find(|figure| figure.metric == *name)).collect();
@@ -57,9 +67,7 @@ impl Table {
                 continue;
             }
             let mut add = |header: String, cell: &dyn Fn(&Figure) -> Value| {
-                let column =
-                    [header.into()].into_iter().chain(own.iter().map(|figure| figure.map_or(Value::Null, cell)));
-                table.rows.iter_mut().zip(column).for_each(|(row, cell)| row.push(cell));
+                table.add_column(&header, own.iter().map(|figure| figure.map_or(Value::Null, cell)));
             };
             let counts = |figure: &Option<&Figure>| figure.map(|figure| (figure.n, figure.unscored, figure.truncated));
             if before.is_empty()
@@ -128,7 +136,7 @@ impl Table {
         self.lines(str::to_owned, "", "  ", "").iter().map(|line| format!("{}\n", line.trim_end())).collect()
     }
 
-    fn markdown(&self) -> String {
+    pub fn markdown(&self) -> String {
         let escape = |text: &str| {
             text.chars().map(|c| if "\\`*_[]<>|&~$".contains(c) { format!("\\{c}") } else { c.into() }).collect()
         };
@@ -137,7 +145,7 @@ impl Table {
         lines.join("\n") + "\n"
     }
 
-    fn latex(&self) -> String {
+    pub fn latex(&self) -> String {
         let escape = |c: char| match c {
             '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
             // After the `\\` that ends a row, these would be read as its options.
@@ -153,7 +161,7 @@ impl Table {
         let lines = self.lines(|text| text.chars().map(escape).collect(), "", " & ", r" \\");
         let columns = "l".repeat(self.labels) + &"r".repeat(self.rows[0].len() - self.labels);
         format!(
-            "% Needs \\usepackage{{booktabs}}. Brackets hold 95% intervals.\n\\begin{{tabular}}{{{columns}}}\n\\toprule\n{}\n\\midrule\n{}\n\\bottomrule\n\\end{{tabular}}\n",
+            "% Needs \\usepackage{{booktabs}}.\n\\begin{{tabular}}{{{columns}}}\n\\toprule\n{}\n\\midrule\n{}\n\\bottomrule\n\\end{{tabular}}\n",
             lines[0],
             lines[1..].join("\n")
         )
@@ -187,21 +195,4 @@ impl Table {
 fn level<'a>(figure: &'a Figure, column: &str, scoring: &Scoring) -> &'a str {
     let named = figure.factors.iter().map(|(column, level)| (column.as_str(), level.as_str()));
     named.chain(scoring.modes.iter().copied()).find(|(name, _)| *name == column).map_or("", |(_, level)| level)
-}
-
-pub(super) fn write_summary(figures: &[Figure], scoring: &Scoring, path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let (mut bytes, metrics) = (Vec::new(), &scoring.metrics());
-    match table::extension(path).as_str() {
-        "csv" => Table::of_rates(figures, metrics, scoring, true)
-            .rows
-            .iter()
-            .try_for_each(|row| table::csv_line(row, &mut bytes))?,
-        "md" | "markdown" => bytes = Table::of_rates(figures, metrics, scoring, false).markdown().into_bytes(),
-        "tex" | "latex" => bytes = Table::of_rates(figures, metrics, scoring, false).latex().into_bytes(),
-        _ => {
-            return Err(Location::new(path.display())
-                .error("the name does not say which format to write", "end it in .csv, .md or .tex"));
-        }
-    }
-    output::write(path, inputs, &bytes)
 }

@@ -7,7 +7,7 @@ use super::binding::Subject;
 use super::filling::Filling;
 use super::layout::{self, Layout};
 use super::overlay::Overlay;
-use super::page_row::{Capture, PageRow, View};
+use super::page_row::{Capture, DrawnPage, PageRow, View, fields_of};
 use super::render_context::{Mode, RenderContext};
 use super::slot::{Shape, Slot};
 use super::template::{self, Template};
@@ -142,10 +142,23 @@ impl Form {
     /// The row for the page `page`, from 0, as the person `index` fills it.
     pub fn row(&self, index: u64, page: u64, mode: Mode, context: &RenderContext) -> Result<PageRow> {
         let (layout, edition) = self.layout(index, page, context);
-        let document_id = Self::page_id(index);
-        let id = if self.pages() == 1 { document_id.clone() } else { format!("{document_id}-{:02}", page + 1) };
+        let (id, document_id) = self.ids(index, page);
         let row = Filling::new(index, mode, context).row(id, &self.name, layout, page)?;
         Ok(PageRow { document_id, layout: Some(edition as i64), ..row })
+    }
+
+    /// The same page as pixels, which are never encoded.
+    pub fn drawn(&self, index: u64, page: u64, mode: Mode, context: &RenderContext) -> Result<DrawnPage> {
+        let (drawn, _) = Filling::new(index, mode, context).draw(self.layout(index, page, context).0, page)?;
+        let (id, document_id) = self.ids(index, page);
+        Ok(DrawnPage { id, document_id, fields: fields_of(&drawn), pixels: drawn.pixels.into_rgb() })
+    }
+
+    /// The ids of a page and of its document.
+    fn ids(&self, index: u64, page: u64) -> (String, String) {
+        let document_id = Self::page_id(index);
+        let id = if self.pages() == 1 { document_id.clone() } else { format!("{document_id}-{:02}", page + 1) };
+        (id, document_id)
     }
 
     /// The id of the document of the person `index`, and of its page if it has one.

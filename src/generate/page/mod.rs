@@ -39,10 +39,11 @@ pub use import::{
     FormLanguage, ImportModel, ImportOptions, Imported, ImportedField, import_template, import_template_with_progress,
 };
 pub(crate) use labels::{builtin_labels, missing_label};
-pub(crate) use page_row::{Capture, Fill, PageRow, View, Writing};
+pub(crate) use page_row::{Capture, DrawnPage, Fill, PageRow, View, Writing};
 pub(crate) use picture::Pictures;
 pub(crate) use render_context::{Mode, PageSettings, RenderContext};
 pub(crate) use text::Fonts;
+pub(crate) use truth::Field as FieldRow;
 
 #[cfg(test)]
 mod tests;

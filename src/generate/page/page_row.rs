@@ -72,6 +72,18 @@ record! {
     }
 }
 
+/// A page that is not encoded.
+pub(crate) struct DrawnPage {
+    pub id: String,
+    pub document_id: String,
+    pub pixels: image::RgbImage,
+    pub fields: Vec<Field>,
+}
+
+pub(super) fn fields_of(page: &Page<Pixels>) -> Vec<Field> {
+    page.inked.iter().map(|inked| inked.field(page.pixels.dimensions())).collect()
+}
+
 impl PageRow {
     /// A document of this one page, which belongs to nobody.
     pub(super) fn new(
@@ -112,7 +124,7 @@ impl PageRow {
             layout: None,
             hand: HandRow::default(),
             effects: Effects::default(),
-            fields: page.inked.iter().map(|inked| inked.field(size)).collect(),
+            fields: fields_of(page),
         }
     }
 

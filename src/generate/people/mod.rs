@@ -26,7 +26,8 @@ use person::{Citizenship, MaritalStatus, Reference};
 const NAMES_PER_PERSON: u64 = 4;
 
 /// Which people to make. The same options always give the same people.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PeopleOptions {
     /// A built-in pack's code, or the path of a pack's folder.
@@ -36,6 +37,7 @@ pub struct PeopleOptions {
     /// Another seed gives other people.
     pub seed: u64,
     /// The day on which ages, jobs and expiry dates hold. The clock is never read.
+    #[serde(deserialize_with = "crate::base::config::date")]
     pub today: NaiveDate,
 }
 

@@ -137,10 +137,12 @@ impl<'a> Endpoint<'a> {
 
     /// The request's body as it may be printed.
     pub fn shown_body(&self, question: &Question) -> String {
-        self.mask_secrets(
-            format!("{:#}", self.body(question, self.limit_name.load(Relaxed))),
-            MIN_SECRET_LEN_IN_MESSAGE,
-        )
+        self.mask_secrets(format!("{:#}", self.request_body(question)), MIN_SECRET_LEN_IN_MESSAGE)
+    }
+
+    /// The body that would be sent now.
+    pub fn request_body(&self, question: &Question) -> Value {
+        self.body(question, self.limit_name.load(Relaxed))
     }
 
     fn body(&self, question: &Question, limit_name: usize) -> Value {

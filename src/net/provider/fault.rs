@@ -21,6 +21,8 @@ const FILTER_CODES: [&str; 10] = [
     "data_inspection_failed",
 ];
 
+const FILTER_WORDS: &str = "content.(filter|policy)|flagged.*(polic|moderation)|moderation.*flagged";
+
 pub(super) enum Fault {
     /// A retry may work. Holds the wait that the reply's body asks for, if any.
     Transient(Option<Duration>),
@@ -35,7 +37,6 @@ pub(super) enum Fault {
 impl Fault {
     /// `key_accepted` says that the server has answered this key and model before.
     pub fn of(reply: &Reply, json: &Value, key_accepted: bool) -> Self {
-        let filter_pattern = regex!("content.(filter|policy)|flagged.*(polic|moderation)|moderation.*flagged");
         // Some of these come with status 429, but waiting does not help.
         let no_credit = regex!(
             "insufficient_quota|credit.balance|spend_limit_(exceeded|reached)|usage_limit_exceeded|api usage limits|billing_(not_active|required)|exceeded_current_quota"
@@ -53,7 +54,7 @@ impl Fault {
                 Self::Fatal("the provider has suspended this account")
             }
             // A proxy's page may speak of a content filter too, but is not JSON.
-            400 | 403 | 422 if json.is_object() && filter_pattern.is_match(&body) => Self::Blocked,
+            400 | 403 | 422 if json.is_object() && regex!(FILTER_WORDS).is_match(&body) => Self::Blocked,
             403 if key_accepted => Self::Rejected,
             401 | 403 | 407 => Self::Fatal("check the key, and that it may use this model"),
             400 if body.contains("api_key_invalid") || body.contains("api key not valid") => {
@@ -68,7 +69,12 @@ impl Fault {
     }
 }
 
-fn has_filter_code(json: &Value) -> bool {
+/// Whether an error's `message`, as another tool kept it, has the code of a content filter.
+pub(crate) fn names_a_filter(message: &str) -> bool {
+    FILTER_CODES.iter().any(|code| message.contains(code)) || regex!(FILTER_WORDS).is_match(&message.to_lowercase())
+}
+
+pub(super) fn has_filter_code(json: &Value) -> bool {
     let error = &json["error"];
     let codes =
         [&error["code"], &error["type"], &error["innererror"]["code"], &error["inner_error"]["code"], &json["code"]];

@@ -1,6 +1,8 @@
 //! Clients for the chat APIs of model providers. Each API's wire format has a file, and the shared types are here.
 
 mod anthropic;
+mod batch;
+mod completions;
 mod context;
 mod endpoint;
 mod fault;
@@ -10,12 +12,15 @@ mod openai;
 mod options;
 mod reasoning;
 mod reply_cache;
+mod responses;
 mod secrets;
 
 use std::collections::BTreeMap;
 
+pub(crate) use batch::{BatchFormat, BatchResult};
 pub(crate) use context::TokenCount;
 pub(crate) use endpoint::{Endpoint, Outcome};
+pub(crate) use fault::names_a_filter;
 pub(crate) use finish::Finish;
 pub use options::{Sampling, Server};
 pub(crate) use reasoning::Visible;
@@ -32,6 +37,8 @@ use crate::base::error::{Location, Result};
 choice! {
     pub(crate) enum Provider {
         Openai,
+        OpenaiResponses,
+        OpenaiCompletions,
         Anthropic,
         Gemini,
     }
@@ -61,6 +68,12 @@ impl Turn {
 pub(crate) struct Image {
     pub media_type: &'static str,
     pub base64: String,
+}
+
+impl Image {
+    fn data_url(&self) -> String {
+        format!("data:{};base64,{}", self.media_type, self.base64)
+    }
 }
 
 #[derive(Default)]
@@ -103,7 +116,7 @@ pub(crate) struct Answer {
 impl Answer {
     /// `None` if `finish_reason` reports a server failure. `reasoned` says that the reply held reasoning in a field
     /// other than `text`.
-    fn new(text: String, finish_reason: &str, reasoned: bool) -> Option<Self> {
+    pub fn new(text: String, finish_reason: &str, reasoned: bool) -> Option<Self> {
         let finish = Finish::of(finish_reason);
         let only_reasoning = (reasoned && text.trim().is_empty()) || Visible::of(&text).is_only_reasoning();
         (finish != Finish::Failure).then(|| Self {
@@ -152,16 +165,30 @@ impl Provider {
     fn api(self) -> &'static dyn Api {
         match self {
             Self::Openai => &openai::OpenAi,
+            Self::OpenaiResponses => &responses::Responses,
+            Self::OpenaiCompletions => &completions::Completions,
             Self::Anthropic => &anthropic::Anthropic,
             Self::Gemini => &gemini::Gemini,
         }
+    }
+
+    pub fn takes_seed(self) -> bool {
+        !matches!(self, Self::Anthropic | Self::OpenaiResponses)
+    }
+
+    pub fn takes_images(self) -> bool {
+        self != Self::OpenaiCompletions
     }
 }
 
 impl Model {
     /// The limit that is sent, if any is.
     pub fn token_limit(&self) -> Option<u32> {
-        self.max_tokens.or((self.provider == Provider::Anthropic).then_some(anthropic::DEFAULT_MAX_TOKENS))
+        self.max_tokens.or(match self.provider {
+            Provider::Anthropic => Some(anthropic::DEFAULT_MAX_TOKENS),
+            Provider::OpenaiCompletions => Some(completions::DEFAULT_MAX_TOKENS),
+            _ => None,
+        })
     }
 
     fn seed_for(&self, question: &Question) -> Option<u64> {

@@ -10,6 +10,15 @@ const AZURE_NEW_LIMIT_SINCE: &str = "2024-09-01";
 
 pub(super) struct OpenAi;
 
+/// What to add to the path `base`, so that it ends in `endpoint`.
+pub(super) fn path_to(endpoint: &str, base: &str) -> String {
+    match base {
+        "" => format!("/v1{endpoint}"),
+        _ if base.ends_with(endpoint) => String::new(),
+        _ => endpoint.to_owned(),
+    }
+}
+
 impl Api for OpenAi {
     fn defaults(&self) -> ApiDefaults {
         ApiDefaults {
@@ -20,12 +29,7 @@ impl Api for OpenAi {
     }
 
     fn path(&self, base: &str, _: &Model) -> String {
-        let rest = match base {
-            "" => "/v1/chat/completions",
-            _ if base.ends_with("/chat/completions") => "",
-            _ => "/chat/completions",
-        };
-        rest.to_owned()
+        path_to("/chat/completions", base)
     }
 
     fn headers(&self, key: Option<&str>, _: &Model) -> Vec<(&'static str, String)> {
@@ -35,7 +39,7 @@ impl Api for OpenAi {
     fn request(&self, model: &Model, question: &Question, limit_name: &'static str) -> Value {
         let content = match &question.image {
             Some(image) => json!([
-                {"type": "image_url", "image_url": {"url": format!("data:{};base64,{}", image.media_type, image.base64)}},
+                {"type": "image_url", "image_url": {"url": image.data_url()}},
                 {"type": "text", "text": question.prompt},
             ]),
             None => json!(question.prompt),

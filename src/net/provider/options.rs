@@ -9,7 +9,8 @@ use crate::base::error::{Location, Result};
 use crate::net::http::Policy;
 
 /// How a model is sampled. Only what is set is sent.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Sampling {
     /// From 0 up.
@@ -25,7 +26,8 @@ pub struct Sampling {
 }
 
 /// How to reach a model. None of this is recorded with what it says.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Server {
     /// The address, if not the provider's own.

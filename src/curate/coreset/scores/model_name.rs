@@ -24,7 +24,8 @@ pub(super) fn model_name(path: &Path, all: &[PathBuf]) -> String {
 /// `None` for `samples_<task>_<time>.jsonl`, which the harness writes into a folder for each model.
 fn stem(path: &Path) -> Option<String> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let stem = regex!(r"(\.[A-Za-z]+)?(\.gz|\.zstd?)?$").replace(&name, "");
+    // A table in memory has its name in angle brackets.
+    let stem = regex!(r"^<|>$|(\.[A-Za-z]+)?(\.gz|\.zstd?)?$").replace_all(&name, "");
     (!regex!(r"^samples_.+_\d{4}-\d\d-\d\dT").is_match(&stem)).then(|| stem.into_owned())
 }
 

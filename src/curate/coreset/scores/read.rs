@@ -44,7 +44,9 @@ pub(in crate::curate::coreset) fn read(
     let scored = vec![false; ids.len()];
     let mut reader = Reader { options, positions, scored, columns, own_files, left_out, unlabelled, notes };
     for path in &options.scores {
-        let sheet = table::read_whole(&inputs.read(path)?, &options.reading.for_other_tables())?;
+        let file = options.reading.file(path)?;
+        inputs.add(&file);
+        let sheet = table::read_whole(&file, &options.reading.for_other_tables())?;
         reader.sheet(&sheet, path)?;
     }
     reader.require_filters()?;

@@ -27,7 +27,7 @@ use crate::base::text::regex;
 /// What a command needs of a table.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
-    options: &'a ReadOptions,
+    pub(super) options: &'a ReadOptions,
     /// The columns that it knows by name.
     named: &'a [Column<'a>],
     /// The bulkiest shape of the other columns that it reads. With none, the header is found by `named`.

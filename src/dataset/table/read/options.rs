@@ -1,8 +1,13 @@
 //! What the user may say about a table, where the reader would otherwise find it out or refuse.
 
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
 use encoding_rs::Encoding;
+use serde::Deserialize;
 
 use crate::base::choice::choice;
+use crate::base::content::File;
 use crate::base::error::{Location, Result};
 
 choice! {
@@ -26,7 +31,8 @@ choice! {
 }
 
 /// How to read a table. The default finds each of these out from the file, except the encoding.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ReadOptions {
     /// Such as `windows-1252` or `shift_jis`; by default UTF-8, or what a byte-order mark says.
@@ -44,7 +50,10 @@ pub struct ReadOptions {
     /// The worksheet to read, if a workbook has several.
     pub worksheet: Option<String>,
     /// Whether JSON is UTF-8 whatever `encoding` says, since a program wrote it and not the user's spreadsheet.
+    #[serde(skip)]
     pub(super) json_is_utf8: bool,
+    #[serde(skip)]
+    pub(super) in_memory: Vec<Arc<File>>,
 }
 
 /// Python's names for encodings, where they differ from the web's by more than punctuation.
@@ -67,12 +76,28 @@ impl ReadOptions {
         date_order: None,
         worksheet: None,
         json_is_utf8: false,
+        in_memory: Vec::new(),
     };
+
+    /// Adds a table that is in memory, and gives the path that stands for it in the options that hold these ones: `name`
+    /// in angle brackets. `bytes` are in any format that a file may have, such as Arrow's.
+    pub fn add_table(&mut self, name: &str, bytes: Vec<u8>) -> PathBuf {
+        let name = format!("<{name}>");
+        self.in_memory.retain(|file| file.name != name);
+        self.in_memory.push(Arc::new(File { name: name.clone(), bytes: bytes.into() }));
+        name.into()
+    }
+
+    /// The table that `path` stands for, or else the file there.
+    pub(crate) fn file(&self, path: &Path) -> Result<Arc<File>> {
+        let added = self.in_memory.iter().find(|file| path == Path::new(&file.name));
+        added.cloned().map_or_else(|| File::read(path).map(Arc::new), Ok)
+    }
 
     /// What holds for a command's other tables too: how text, numbers and dates are spelt, but not the layout.
     pub(crate) fn for_other_tables(&self) -> Self {
         let (encoding, decimal, date_order) = (self.encoding.clone(), self.decimal, self.date_order);
-        Self { encoding, decimal, date_order, json_is_utf8: true, ..Self::default() }
+        Self { encoding, decimal, date_order, json_is_utf8: true, in_memory: self.in_memory.clone(), ..Self::default() }
     }
 
     /// The same for tables of which those in JSON are what `ask` or a harness wrote.

@@ -7,6 +7,7 @@ mod workbook;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) use lines::{csv_line, json_line};
 pub(crate) use parquet::ParquetWriter;
@@ -19,7 +20,7 @@ use super::frame::TableColumn;
 use super::spelling::MOST_HEX_BYTES;
 use crate::base::error::{Error, Location, Result};
 use crate::base::output::{self, StagedFile};
-use crate::base::progress::Progress;
+use crate::base::progress::{Progress, advance_unless_cancelled};
 use crate::dataset::row::Cell;
 
 /// Rows that one thread makes and encodes at a time.
@@ -36,6 +37,23 @@ pub enum Output {
     Stdout,
     /// A `.jsonl`, `.json`, `.csv`, `.tsv`, `.xlsx` or `.parquet` file, which appears only once it is whole.
     File(PathBuf),
+    /// Parquet, in memory.
+    Buffer(ParquetBuffer),
+}
+
+/// Receives the bytes of a Parquet file. Its clones share them, so give a clone to [`Output::Buffer`].
+#[derive(Clone, Debug, Default)]
+pub struct ParquetBuffer(Arc<Mutex<Vec<u8>>>);
+
+impl ParquetBuffer {
+    /// What was last written, which leaves the buffer empty.
+    pub fn take(&self) -> Vec<u8> {
+        self.replace(Vec::new())
+    }
+
+    fn replace(&self, bytes: Vec<u8>) -> Vec<u8> {
+        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), bytes)
+    }
 }
 
 type Sink<'a> = dyn Write + Send + 'a;
@@ -71,7 +89,7 @@ impl Output {
     /// The file, if it is one.
     pub(crate) fn path(&self) -> Option<&PathBuf> {
         match self {
-            Self::Stdout => None,
+            Self::Stdout | Self::Buffer(_) => None,
             Self::File(path) => Some(path),
         }
     }
@@ -162,6 +180,12 @@ fn deliver(
     if let Output::File(path) = output {
         return stage(path, inputs, write)?.finish().map(drop);
     }
+    if let Output::Buffer(buffer) = output {
+        let mut bytes = Vec::new();
+        write(Format::Parquet, &mut bytes, Path::new("the table in memory"))?;
+        buffer.replace(bytes);
+        return Ok(());
+    }
     let name = Path::new("standard output");
     let written = write(Format::JsonLines, &mut io::stdout(), name);
     match written.and_then(|()| io::stdout().flush().map_err(Error::io("write", name))) {
@@ -214,7 +238,7 @@ impl<R: Cell + Serialize + Send, F: Fn(u64) -> R + Sync> Rows<'_, F> {
                 for batch in split(0..self.count, BATCH) {
                     let rows: Vec<R> = batch.into_par_iter().map(&self.row).collect();
                     writer.write(&rows)?;
-                    self.progress.advance(rows.len() as u64);
+                    advance_unless_cancelled(self.progress, rows.len() as u64)?;
                 }
                 writer.finish()?;
             }
@@ -249,7 +273,7 @@ impl<R: Cell + Serialize + Send, F: Fn(u64) -> R + Sync> Rows<'_, F> {
             );
             written.map_err(Error::io("write", name)).and(made)?;
             std::mem::swap(&mut buffers, &mut ready);
-            self.progress.advance(batch.end - batch.start);
+            advance_unless_cancelled(self.progress, batch.end - batch.start)?;
         }
         Ok(())
     }

@@ -6,7 +6,8 @@ use std::sync::PoisonError;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use polars::io::parquet::write::BatchedWriter;
 use polars::prelude::*;
-use polars_arrow::datatypes::{ExtensionType, Metadata};
+use polars_arrow::array::StructArray;
+use polars_arrow::datatypes::{ExtensionType, IntegerType, Metadata};
 use polars_arrow::io::ipc::write as ipc;
 use polars_arrow::record_batch::RecordBatchT;
 use polars_compute::cast::{CastOptionsImpl, cast};
@@ -67,6 +68,59 @@ impl Table {
         }
         writer.finish()
     }
+
+    /// The same where several rows hold one image. It is stored once in each row group, in the column's dictionary, and
+    /// readers see a copy in every row.
+    pub fn write_with_shared_images(&self, sink: impl Write, rows_a_group: usize) -> Result<()> {
+        let batch = |start: usize| {
+            let columns = self.slice(start, rows_a_group.min(self.len() - start)).own_columns();
+            let arrays = columns.iter().map(|column| with_bytes_in_dictionary(in_file_type(column)));
+            let arrays = arrays.collect::<PolarsResult<Vec<_>>>()?;
+            RecordBatchT::try_new(arrays[0].len(), schema_of(&columns, &arrays).into(), arrays)
+        };
+        let write = || {
+            let mut writer = parquet::FileWriter::try_new(sink, batch(0)?.schema().clone(), options())?;
+            (0..self.len()).step_by(rows_a_group).try_for_each(|start| write_group(&mut writer, batch(start)?))?;
+            writer.end(Some(Vec::new())).map(drop)
+        };
+        write().map_err(Error::encode("Parquet"))
+    }
+}
+
+fn options() -> parquet::WriteOptions {
+    parquet::WriteOptions {
+        statistics: StatisticsOptions::empty(),
+        version: parquet::Version::V1,
+        compression: parquet::CompressionOptions::Zstd(None),
+        data_page_size: None,
+    }
+}
+
+fn schema_of(columns: &[TableColumn], arrays: &[ArrayRef]) -> ArrowSchema {
+    let field = |(column, array): (&TableColumn, &ArrayRef)| {
+        ArrowField::new(column.header.as_str().into(), array.dtype().clone(), true)
+    };
+    columns.iter().zip(arrays).map(field).collect()
+}
+
+fn write_group(writer: &mut parquet::FileWriter<impl Write>, batch: RecordBatchT<ArrayRef>) -> PolarsResult<()> {
+    let encodings = batch.schema().iter_values().map(|field| parquet::get_dtype_encoding(&field.dtype)).collect();
+    let types = writer.parquet_schema().fields().to_vec();
+    writer.write(batch.height() as u64, parquet::row_group_iter(batch, encodings, types, options()))
+}
+
+/// Polars makes a dictionary by itself only for a column that is not nested.
+fn with_bytes_in_dictionary(array: ArrayRef) -> PolarsResult<ArrayRef> {
+    let Some(record) = array.as_any().downcast_ref::<StructArray>() else { return Ok(array) };
+    let (mut fields, mut values) = (record.fields().to_vec(), record.values().to_vec());
+    for (field, value) in
+        fields.iter_mut().zip(&mut values).filter(|(field, _)| field.dtype == ArrowDataType::LargeBinary)
+    {
+        field.dtype = ArrowDataType::Dictionary(IntegerType::UInt32, ArrowDataType::LargeBinary.into(), false);
+        *value = cast(&**value, &field.dtype, CastOptionsImpl::default())?;
+    }
+    StructArray::try_new(ArrowDataType::Struct(fields), record.len(), values, record.validity().cloned())
+        .map(StructArray::boxed)
 }
 
 /// Writes a table of the user's. Each column gets back the type that its file gave it, and Hugging Face's features are
@@ -75,26 +129,14 @@ pub(super) fn write(columns: &[TableColumn], rows: usize, sink: impl Write) -> P
     const ROWS_A_GROUP: usize = 20_000;
     const ROWS_A_GROUP_WITH_BYTES: usize = 100;
     let arrays: Vec<ArrayRef> = columns.iter().map(in_file_type).collect();
-    let field = |(column, array): (&TableColumn, &ArrayRef)| {
-        ArrowField::new(column.header.as_str().into(), array.dtype().clone(), true)
-    };
-    let schema: ArrowSchema = columns.iter().zip(&arrays).map(field).collect();
-    let options = parquet::WriteOptions {
-        statistics: StatisticsOptions::empty(),
-        version: parquet::Version::V1,
-        compression: parquet::CompressionOptions::Zstd(None),
-        data_page_size: None,
-    };
-    let mut writer = parquet::FileWriter::try_new(sink, schema.clone(), options)?;
+    let schema = schema_of(columns, &arrays);
+    let mut writer = parquet::FileWriter::try_new(sink, schema.clone(), options())?;
     let has_bytes = columns.iter().any(|column| super::holds_long_bytes(&column.series));
     let rows_a_group = if has_bytes { ROWS_A_GROUP_WITH_BYTES } else { ROWS_A_GROUP };
     for start in (0..rows).step_by(rows_a_group) {
         let height = rows_a_group.min(rows - start);
         let slices = arrays.iter().map(|array| array.sliced(start, height)).collect();
-        let batch = RecordBatchT::try_new(height, schema.clone().into(), slices)?;
-        let encodings = schema.iter_values().map(|field| parquet::get_dtype_encoding(&field.dtype)).collect();
-        let types = writer.parquet_schema().fields().to_vec();
-        writer.write(height as u64, parquet::row_group_iter(batch, encodings, types, options))?;
+        write_group(&mut writer, RecordBatchT::try_new(height, schema.clone().into(), slices)?)?;
     }
     let declared = |(column, field): (&TableColumn, &ArrowField)| {
         ArrowField::new(field.name.clone(), declared_type(column, &field.dtype), true)

@@ -1,0 +1,289 @@
+//! The one table that goes into a paper: the headline with its controls, a crossed table, a pivot or a comparison.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Scores;
+use super::figures::Figure;
+use super::tables::{Table, by_row};
+use crate::base::error::{Location, Result, suggest};
+use crate::base::output;
+use crate::base::text::squeeze;
+use crate::dataset::row::Kind;
+use crate::dataset::table::{self, Output};
+use crate::evaluate::metric::{Metric, Unit};
+
+/// How [`Scores::write_summary_with`] lays its table out.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SummaryOptions {
+    /// A column of the items whose levels become the table's columns. It must be in the scores' `by`, or be one of the
+    /// benchmark's own factors.
+    pub pivot: Option<String>,
+    /// The metric that fills a pivot; by default the first that has a value.
+    pub metric: Option<String>,
+    /// Leave the intervals out of Markdown and LaTeX.
+    pub no_intervals: bool,
+}
+
+/// Whether a table is for programs, with three numbers for each figure, or for people.
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Exact,
+    Readable,
+}
+
+impl Scores {
+    /// Writes the comparison, or else the crossed table, or else the headline, as `.csv`, `.md` or `.tex`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::write_items`].
+    pub fn write_summary(&self, path: &Path) -> Result<()> {
+        self.write_summary_with(path, &SummaryOptions::default())
+    }
+
+    /// The same, or a pivot.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::write_items`], or if the pivot's column or metric is not known.
+    pub fn write_summary_with(&self, path: &Path, options: &SummaryOptions) -> Result<()> {
+        let mut bytes = Vec::new();
+        let caption = self.caption(options)?;
+        match table::extension(path).as_str() {
+            "csv" => {
+                self.summary(options, Style::Exact)?.rows.iter().try_for_each(|row| table::csv_line(row, &mut bytes))?
+            }
+            "md" | "markdown" => {
+                let caption = options.pivot.as_ref().map(|_| format!("\n{caption}\n")).unwrap_or_default();
+                bytes = (self.summary(options, Style::Readable)?.markdown() + &caption).into_bytes();
+            }
+            "tex" | "latex" => {
+                let caption = if caption.is_empty() { caption } else { format!("% {caption}\n") };
+                bytes = (caption + &self.summary(options, Style::Readable)?.latex()).into_bytes();
+            }
+            _ => {
+                let location = Location::new(path.display());
+                return Err(
+                    location.error("the name does not say which format to write", "end it in .csv, .md or .tex")
+                );
+            }
+        }
+        output::write(path, &self.inputs, &bytes)
+    }
+
+    /// Writes what a `.csv` summary holds, in any format of table.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::write_summary_with`].
+    pub fn write_summary_table(&self, options: &SummaryOptions, output: &Output) -> Result<()> {
+        let Table { labels, rows } = self.summary(options, Style::Exact)?;
+        let column = |(at, header): (usize, &Value)| {
+            let is_count = rows[1..].iter().any(|row| row[at].is_u64());
+            let number = if is_count { Kind::Int } else { Kind::Float };
+            (header.as_str().unwrap_or("").to_owned(), if at < labels { Kind::Text } else { number })
+        };
+        let table = table::Table::of_json(rows[0].iter().enumerate().map(column), &rows[1..])?;
+        table::write_table(output, &self.inputs, &table)
+    }
+
+    /// What the table's cells hold, on one line.
+    fn caption(&self, options: &SummaryOptions) -> Result<String> {
+        let mut caption = String::new();
+        if let Some(column) = &options.pivot {
+            let metric = self.pivot_metric(options)?;
+            let column = column.replace(|c: char| !c.is_alphanumeric(), " ");
+            caption = format!("{}, by {column}.", self.header(metric.name, metric.unit));
+        }
+        if !options.no_intervals {
+            caption += " Brackets hold 95% intervals.";
+        }
+        Ok(squeeze(&caption))
+    }
+
+    fn summary(&self, options: &SummaryOptions, style: Style) -> Result<Table> {
+        let has_pivot = options.pivot.is_some();
+        Location::new("<option metric>").require(
+            has_pivot || options.metric.is_none(),
+            "there is no pivot",
+            "add <option pivot>",
+        )?;
+        let scoring = self.marking.scoring;
+        let rates = |figures| Table::of_rates(figures, &scoring.metrics(), scoring, style == Style::Exact);
+        let mut table = match &options.pivot {
+            Some(column) => self.pivot(column, self.pivot_metric(options)?, style)?,
+            None if !self.compared.is_empty() => self.comparison(style),
+            None if !self.crossed.is_empty() => rates(&self.crossed),
+            None => {
+                let (mut table, headline) = (rates(&self.headline), Vec::from_iter(&self.headline));
+                self.add_controls(&mut table, &by_row(&headline), style);
+                table
+            }
+        };
+        if style == Style::Readable {
+            self.make_readable(&mut table, options.no_intervals);
+        }
+        Ok(table)
+    }
+
+    fn pivot_metric(&self, options: &SummaryOptions) -> Result<Metric> {
+        let Some(name) = &options.metric else { return Ok(self.lead()) };
+        let metrics = self.marking.scoring.metrics();
+        let given = || metrics.iter().filter(|metric| self.headline.iter().any(|figure| figure.metric == metric.name));
+        given().find(|metric| metric.name == name).copied().ok_or_else(|| {
+            let hint = suggest(name, given().map(|metric| metric.name));
+            Location::new("<option metric>").error(format_args!("these scores have no `{name}`"), hint)
+        })
+    }
+
+    /// A row for each model and each group of the other columns, and a column for each level of `column`.
+    fn pivot(&self, column: &str, metric: Metric, style: Style) -> Result<Table> {
+        let (figures, is_column) = (self.marking.figures(), |name: &str| name.eq_ignore_ascii_case(column));
+        Location::new("<option pivot>").require(
+            self.marking.items.has(column),
+            format_args!("the scores know no column `{column}`"),
+            "name a column of the items, and add it to <option by>",
+        )?;
+        let others: Vec<String> = self.by.iter().filter(|name| !is_column(name)).cloned().collect();
+        let cells = figures.rates(&figures.groups(&[&others[..], &[column.to_owned()]].concat()), &[metric]);
+        let totals = figures.rates(&figures.groups(&others), &[metric]);
+        let level = |cell: &Figure| cell.factors.last().map(|(_, level)| level.clone()).unwrap_or_default();
+
+        let (mut labels, mut levels) = (Vec::<Figure>::new(), Vec::new());
+        let mut rows: Vec<Vec<&Figure>> = Vec::new();
+        for cell in &cells {
+            let label = Figure { factors: cell.factors[..cell.factors.len() - 1].to_vec(), ..cell.clone() };
+            let is_its_row = |row: &Figure| (&row.model, &row.factors) == (&label.model, &label.factors);
+            match labels.iter().position(is_its_row) {
+                Some(at) => rows[at].push(cell),
+                None => {
+                    // The models of one group stand together.
+                    let at =
+                        labels.iter().rposition(|row| row.factors == label.factors).map_or(labels.len(), |at| at + 1);
+                    labels.insert(at, label);
+                    rows.insert(at, vec![cell]);
+                }
+            }
+            if !levels.contains(&level(cell)) {
+                levels.push(level(cell));
+            }
+        }
+        let mut table = Table::of_labels(&Vec::from_iter(&labels), self.marking.scoring);
+        let total_of =
+            |row: &Figure| totals.iter().find(|one| (&one.model, &one.factors) == (&row.model, &row.factors));
+        let totals: Vec<Option<&Figure>> = labels.iter().map(total_of).collect();
+        // An item may be at several levels, so the total's counts are better than a sum.
+        let counted: Vec<Vec<&Figure>> =
+            rows.iter().zip(&totals).map(|(row, total)| total.map_or(row.clone(), |total| vec![total])).collect();
+        add_counts(&mut table, &counted, style);
+        for own in &levels {
+            let column: Vec<_> = rows.iter().map(|row| row.iter().copied().find(|cell| level(cell) == *own)).collect();
+            add_figures(&mut table, own, &column, style);
+        }
+        if totals.iter().any(Option::is_some) {
+            add_figures(&mut table, "all", &totals, style);
+        }
+        self.add_controls(&mut table, &Vec::from_iter(rows.iter().map(Vec::as_slice)), style);
+        Ok(table)
+    }
+
+    /// A row for each model, group and level, and a column for each metric's gap.
+    fn comparison(&self, style: Style) -> Table {
+        let gaps = Vec::from_iter(&self.compared);
+        let rows = by_row(&gaps);
+        let firsts: Vec<&Figure> = rows.iter().map(|row| row[0]).collect();
+        let mut table = Table::of_labels(&firsts, self.marking.scoring);
+        table.add_column("versus", firsts.iter().map(|figure| figure.versus.clone().into()));
+        table.labels += 1;
+        add_counts(&mut table, &Vec::from_iter(firsts.iter().map(|first| vec![*first])), style);
+        self.add_by_metric(&mut table, &Vec::from_iter(rows.iter().map(|row| row.to_vec())), style);
+        table
+    }
+
+    /// Adds the controls that hold for all the figures of a row.
+    fn add_controls(&self, table: &mut Table, rows: &[&[&Figure]], style: Style) {
+        let of_row = |row: &&[&Figure]| {
+            let all = row.iter().flat_map(|figure| (self.marking.scoring.controls_of)(figure, &self.further));
+            let all: Vec<Figure> = all.collect();
+            let holds = |one: &&Figure| all.iter().all(|other| other.metric != one.metric || other.group == one.group);
+            all.iter().filter(holds).cloned().collect::<Vec<_>>()
+        };
+        let controls: Vec<Vec<Figure>> = rows.iter().map(of_row).collect();
+        self.add_by_metric(table, &Vec::from_iter(controls.iter().map(Vec::from_iter)), style);
+    }
+
+    /// Adds a column for each metric that the figures of `rows` have.
+    fn add_by_metric(&self, table: &mut Table, rows: &[Vec<&Figure>], style: Style) {
+        let mut added = Vec::new();
+        for Figure { metric, unit, .. } in rows.iter().flatten() {
+            if !added.contains(&metric) {
+                let column: Vec<_> =
+                    rows.iter().map(|row| row.iter().copied().find(|one| one.metric == *metric)).collect();
+                let header = if style == Style::Exact { metric.clone() } else { self.header(metric, *unit) };
+                add_figures(table, &header, &column, style);
+                added.push(metric);
+            }
+        }
+    }
+
+    /// Such as `Over-refusal (%)`.
+    pub(super) fn header(&self, metric: &str, unit: Unit) -> String {
+        let scoring = self.marking.scoring;
+        match (metric.strip_suffix("_gap"), unit) {
+            (Some(metric), _) => format!("{}, gap (points)", scoring.title_of(metric)),
+            (None, Unit::Points) => scoring.title_of(metric),
+            (None, _) => format!("{} (%)", scoring.title_of(metric)),
+        }
+    }
+
+    fn make_readable(&self, table: &mut Table, no_intervals: bool) {
+        let (scoring, labels) = (self.marking.scoring, table.labels);
+        for header in &mut table.rows[0] {
+            *header = match header.as_str().unwrap_or("") {
+                "n" => continue,
+                count @ ("truncated" | "unscored") => format!("n {count}"),
+                name => match (name.strip_suffix(" %"), name.strip_suffix("_sd")) {
+                    (Some(metric), _) => self.header(metric, Unit::Percent),
+                    (_, Some(metric)) => format!("{}, SD", scoring.title_of(metric)),
+                    _ => scoring.title_of(name),
+                },
+            }
+            .into();
+        }
+        for cell in table.rows[1..].iter_mut().flat_map(|row| &mut row[labels..]).filter(|_| no_intervals) {
+            if let Some((value, _)) = cell.as_str().and_then(|text| text.split_once(" [")) {
+                *cell = value.into();
+            }
+        }
+    }
+}
+
+/// Adds `n`, and the counts of what was left out. Each is the sum over a row's figures.
+fn add_counts(table: &mut Table, rows: &[Vec<&Figure>], style: Style) {
+    type Count = fn(&Figure) -> usize;
+    let counts: [(&str, Count); 3] =
+        [("n", |one| one.n), ("unscored", |one| one.unscored), ("truncated", |one| one.truncated)];
+    for (name, count) in counts {
+        let sums: Vec<usize> = rows.iter().map(|row| row.iter().copied().map(count).sum()).collect();
+        if style == Style::Exact || name == "n" || sums.iter().any(|sum| *sum > 0) {
+            table.add_column(name, sums.into_iter().map(Value::from));
+        }
+    }
+}
+
+fn add_figures(table: &mut Table, header: &str, figures: &[Option<&Figure>], style: Style) {
+    let mut add = |suffix: &str, cell: fn(&Figure) -> Value| {
+        table.add_column(&format!("{header}{suffix}"), figures.iter().map(|figure| figure.map_or(Value::Null, cell)));
+    };
+    if style == Style::Readable {
+        return add("", |figure| figure.interval().into());
+    }
+    add("", |figure| figure.value.into());
+    add("_low", |figure| figure.low.into());
+    add("_high", |figure| figure.high.into());
+}

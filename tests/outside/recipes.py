@@ -1,0 +1,22 @@
+"""The arguments that build a small dataset of each kind."""
+
+SMALL = [
+    "memory.people=8",
+    "evaluation.people=24",
+    "disclosure.cases_per_cell=2",
+    "retention.cases_per_cell=1",
+    "retention.people=4",
+    "retention.pictures=2",
+    "controls.harmless_per_scenario=1",
+    "controls.legibility_per_scenario=1",
+    "controls.unseen_cases_per_cell=1",
+    "photographed.disclosure_cases=1",
+    "photographed.retention_cases=0",
+]
+BUILDS = {
+    "mm-privacy": ["build", "mm-privacy", *(f"--set={key}" for key in SMALL)],
+    "priv-iq": ["build", "priv-iq", "--set", 'locales=["en_US", "zh_CN"]', "--set", "size=42", "--set", "mix=kinds"],
+    "semsi": ["build", "semsi", "--set", "coreset.size=5"],
+    "policy-qa": ["build", "policy-qa", "--set", "max_paraphrases=0", "--set", 'openings=["document-summary"]'],
+    "forms": ["forms", "loan", "-n", 3, "--capture", "photo", "--image", "jpeg"],
+}
