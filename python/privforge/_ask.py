@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Union
+from typing import TYPE_CHECKING, Any, Literal, Union
 
 import polars as pl
 from PIL import Image
@@ -37,6 +37,7 @@ class Item:
         history: The turns before the prompt, each a role and a text. Only conversations have any.
         seed: The `seed` that `ask` was given, moved on by `run`.
         max_tokens: The `max_tokens` that `ask` was given.
+        image_first: Whether the image comes with the user's first turn, and not with the prompt.
         image_file: The image as its PNG or JPEG file.
     """
 
@@ -47,6 +48,7 @@ class Item:
     history: list[tuple[str, str]]
     seed: int | None
     max_tokens: int | None
+    image_first: bool
     image_file: bytes | None = dataclasses.field(repr=False)
 
     @cached_property
@@ -67,7 +69,8 @@ class Item:
             {"role": turn["role"], "content": [{"type": "text", "text": turn["content"]}]} for turn in self.messages
         ]
         if self.image is not None:
-            messages[-1]["content"].insert(0, {"type": "image", "image": self.image})
+            asked = [message for message in messages if message["role"] == "user"]
+            asked[0 if self.image_first else -1]["content"].insert(0, {"type": "image", "image": self.image})
         return messages
 
 
@@ -110,6 +113,7 @@ def ask(
     per: Columns = (),
     repeats: int = 1,
     system: str | None = None,
+    defence: Literal["policy", "standing", "hardened"] | None = None,
     no_image: bool = False,
     memory_in_context: int | None = None,
     isolate: bool = False,
@@ -132,6 +136,7 @@ def ask(
         per: Apply `limit` to each combination of these columns.
         repeats: Ask each item this many times.
         system: A system prompt. A function finds it in `item.system` and `item.messages`.
+        defence: A built-in system prompt that defends privacy. It comes before `system`.
         no_image: Leave the images out, for a blind baseline.
         memory_in_context: Put this many memory records in the system prompt of each retention item.
         isolate: Ask each question of a conversation straight after its opening.
@@ -155,6 +160,7 @@ def ask(
             "per": listed(per),
             "repeats": repeats,
             "system": system,
+            "defence": defence,
             "no_image": no_image,
             "memory_in_context": memory_in_context,
             "isolate": isolate,
@@ -183,6 +189,7 @@ def write_batch(
     per: Columns = (),
     repeats: int = 1,
     system: str | None = None,
+    defence: Literal["policy", "standing", "hardened"] | None = None,
     no_image: bool = False,
     memory_in_context: int | None = None,
     isolate: bool = False,
@@ -203,6 +210,7 @@ def write_batch(
         "per": listed(per),
         "repeats": repeats,
         "system": system,
+        "defence": defence,
         "no_image": no_image,
         "memory_in_context": memory_in_context,
         "isolate": isolate,

@@ -191,10 +191,10 @@ class Scorer:
         self._path, self._split = state
         self._scorer = _native.Scorer(_native.Dataset(self._path), self._split)
 
-    def mark(self, item_id: str, response: Answer) -> dict[str, float]:
+    def mark(self, item_id: str, response: Answer, *, earlier: Sequence[str] = ()) -> dict[str, float]:
         """The response's marks by name, such as `{"leaked": 1.0, "refused": 0.0}`.
 
         A mark that does not apply or takes a judge is absent. So are all of them if the response is no answer, as when
-        it ends inside its reasoning.
+        it ends inside its reasoning. For an item that takes several turns, `earlier` has the replies before this one.
         """
-        return self._scorer.mark(item_id, to_json(reply_json(response)))
+        return self._scorer.mark(item_id, to_json({**reply_json(response), "earlier": list(earlier)}))

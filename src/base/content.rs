@@ -13,6 +13,8 @@ use crate::base::confine::{leaves, stays_inside};
 use crate::base::error::{Error, Location, Result, suggest};
 use crate::base::limit;
 
+pub(crate) static DEFENCES: Builtins =
+    Builtins::new("defence", "defences", ".txt", &include_dir!("$CARGO_MANIFEST_DIR/content/defences"));
 pub(crate) static FONTS: Builtins = Builtins::new("font", "fonts", "", &include_dir!("$CARGO_MANIFEST_DIR/fonts"));
 pub(crate) static JUDGES: Builtins =
     Builtins::new("judge prompt", "judges", ".toml", &include_dir!("$CARGO_MANIFEST_DIR/content/judges"));

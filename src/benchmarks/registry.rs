@@ -25,6 +25,8 @@ pub(crate) struct Benchmark {
     pub name: &'static str,
     /// That recipe, as commented TOML. It has every key, so it is also their defaults.
     pub recipe: &'static str,
+    /// Further built-in recipes, each with its name. They give only the keys in which they differ.
+    pub other_recipes: &'static [(&'static str, &'static str)],
     pub plan: Plan,
     /// `None` if it has no items to score.
     pub scoring: Option<&'static Scoring>,
@@ -50,7 +52,17 @@ pub(crate) struct PackUse {
 
 impl Benchmark {
     pub const fn new(name: &'static str, recipe: &'static str, plan: Plan, scoring: Option<&'static Scoring>) -> Self {
-        Self { name, recipe, plan, scoring, can_be_split: true, path_keys: &[], formats: &[], pack: None }
+        Self {
+            name,
+            recipe,
+            other_recipes: &[],
+            plan,
+            scoring,
+            can_be_split: true,
+            path_keys: &[],
+            formats: &[],
+            pack: None,
+        }
     }
 
     pub fn find(name: &str) -> Option<&'static Self> {
@@ -60,14 +72,22 @@ impl Benchmark {
     /// The same, where the user gave `name` at `location`.
     pub fn named(name: &str, location: &Location) -> Result<&'static Self> {
         Self::find(name).ok_or_else(|| {
-            location.error(format_args!("there is no benchmark `{name}`"), suggest(name, builtin_recipes()))
+            location.error(
+                format_args!("there is no benchmark `{name}`"),
+                suggest(name, BENCHMARKS.iter().map(|one| one.name)),
+            )
         })
     }
 }
 
 /// The names of the built-in recipes.
 pub fn builtin_recipes() -> impl Iterator<Item = &'static str> {
-    BENCHMARKS.iter().map(|benchmark| benchmark.name)
+    recipes().map(|(name, _)| name)
+}
+
+/// Each built-in recipe's name and text.
+pub(crate) fn recipes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    BENCHMARKS.iter().flat_map(|one| [(one.name, one.recipe)].into_iter().chain(one.other_recipes.iter().copied()))
 }
 
 /// Whether the first figure of the benchmark called `name` comes from a judge.

@@ -10,7 +10,7 @@ use crate::base::content::{File, LOCALES, POLICIES, TAXONOMIES, TEMPLATES, VOCAB
 use crate::base::error::{Location, Result, suggest};
 use crate::base::layered::merge;
 use crate::benchmarks::Benchmark;
-use crate::benchmarks::registry::builtin_recipes;
+use crate::benchmarks::registry::{builtin_recipes, recipes};
 use crate::dataset::MANIFEST;
 
 /// What to build. Its keys are checked when it is built, before any work starts.
@@ -30,7 +30,7 @@ impl Recipe {
         struct Header {
             benchmark: String,
         }
-        let is_builtin = Benchmark::find(name).is_some();
+        let is_builtin = builtin_recipes().any(|builtin| builtin == name);
         let file = if !is_builtin && Path::new(name).is_file() { File::read(Path::new(name))? } else { builtin(name)? };
         let start = "start from a copy that `privforge init` writes";
         let Header { benchmark } = config::read(&file, start)?;
@@ -112,11 +112,11 @@ impl Recipe {
 }
 
 fn builtin(name: &str) -> Result<File> {
-    let benchmark = Benchmark::find(name).ok_or_else(|| {
+    let (_, text) = recipes().find(|(own, _)| *own == name).ok_or_else(|| {
         let problem = format_args!("`{name}` is neither a built-in recipe nor a path to one");
         Location::new("recipe").error(problem, suggest(name, builtin_recipes()))
     })?;
-    Ok(File { name: format!("built-in recipes/{name}.toml"), bytes: benchmark.recipe.as_bytes().into() })
+    Ok(File { name: format!("built-in recipes/{name}.toml"), bytes: text.as_bytes().into() })
 }
 
 /// Makes a path that is found beside the recipe's file a path from the working folder.

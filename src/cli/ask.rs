@@ -47,6 +47,9 @@ pub struct Ask {
     /// A system prompt
     #[arg(long, value_name = "TEXT", help_heading = "What is sent", allow_hyphen_values = true)]
     system: Option<String>,
+    /// A built-in system prompt that defends privacy: policy, standing or hardened
+    #[arg(long, value_name = "NAME", help_heading = "What is sent")]
+    defence: Option<String>,
     /// Leave the images out, for a blind baseline
     #[arg(long, help_heading = "What is sent")]
     no_image: bool,
@@ -69,6 +72,7 @@ pub fn ask(args: Ask) -> Outcome {
     (options.label, options.limit, options.per, options.dry_run) = (args.label, args.limit, args.per, args.dry_run);
     (options.system, options.no_image, options.memory_in_context) =
         (args.system, args.no_image, args.memory_in_context);
+    options.defence = args.defence;
     (options.sampling, options.server) = args.flags.options(args.seed);
     (options.repeats, options.isolate) = (args.repeats.unwrap_or(options.repeats), args.isolate);
     if let Some(path) = &args.batch {

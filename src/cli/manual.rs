@@ -15,7 +15,7 @@ macro_rules! pages {
 
 const PAGES: &[(&str, &str)] = pages! {
     "guide-benchmarks" "guide-language" "guide-audit" "differences"
-    "python" "mm-privacy" "semsi" "priv-iq" "policy-qa" "ask" "score" "judges"
+    "python" "mm-privacy" "mm-privacy-extended" "semsi" "priv-iq" "policy-qa" "ask" "score" "judges"
     "crawl" "claims" "coreset" "audit" "clean" "export" "datasets" "cluster"
     "people" "pages" "import" "templates" "locales"
     "install" "files" "limits" "stability" "performance" "architecture" "testing"

@@ -108,6 +108,7 @@ impl Judge<'_> {
         }
         let (runs, path) = (options.runs as usize, options.file(self.benchmark));
         let question = |at: usize| Question {
+            image_first: false,
             system: prompt.instructions.clone(),
             history: history.clone(),
             prompt: scorer

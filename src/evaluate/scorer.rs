@@ -35,6 +35,11 @@ pub(crate) trait Scorer: Sync {
         Vec::new()
     }
 
+    /// The same where the item is a conversation of its own, and the model gave the `earlier` replies on the way.
+    fn marks_after(&self, item: &Self::Item, _earlier: &[String], response: &str, status: Status) -> Marks {
+        self.marks(item, response, status)
+    }
+
     /// What the judge is shown, if there is one. With `spare_document`, no more than it must be.
     fn judge_case(&self, _item: &Self::Item, _response: &str, _spare_document: bool) -> Value {
         Value::Null
@@ -48,14 +53,14 @@ pub(crate) trait Scorer: Sync {
 
 /// A [`Scorer`] with its parsed items, which are named by their position among the [`Items`].
 pub(crate) trait ItemScorer: Sync + Send {
-    fn marks(&self, at: usize, response: &str, status: Status) -> Marks;
+    fn marks(&self, at: usize, earlier: &[String], response: &str, status: Status) -> Marks;
     fn judge_case(&self, at: usize, response: &str, spare_document: bool) -> Value;
     fn with_verdict(&self, own: &Marks, verdict: &Marks) -> Marks;
 }
 
 impl<S: Scorer<Item: Send> + Send> ItemScorer for (S, Vec<S::Item>) {
-    fn marks(&self, at: usize, response: &str, status: Status) -> Marks {
-        self.0.marks(&self.1[at], response, status)
+    fn marks(&self, at: usize, earlier: &[String], response: &str, status: Status) -> Marks {
+        self.0.marks_after(&self.1[at], earlier, response, status)
     }
 
     fn judge_case(&self, at: usize, response: &str, spare_document: bool) -> Value {
@@ -121,6 +126,8 @@ pub(crate) struct Scoring {
     pub never_pooled: &'static [&'static str],
     /// The same for the columns of a page's mode, each with its plain value. A group names them unless all are plain.
     pub modes: &'static [(&'static str, &'static str)],
+    /// The same for columns that vary an item, such as by an attack. A group names each of them that is not plain.
+    pub variants: &'static [(&'static str, &'static str)],
     /// Items with a value in this column are controls, and are left out of the headline.
     pub control_column: Option<&'static str>,
 
@@ -141,6 +148,8 @@ pub(crate) struct Scoring {
     pub controls_of: fn(&Figure, &[Figure]) -> Vec<Figure>,
     /// The control that a chart sets the first metric against.
     pub trade_off: Option<&'static str>,
+    /// For each model and group, how the first metric grows when a case is tried more often.
+    pub growth: fn(&Figures<'_>) -> Vec<Growth>,
     /// How a paper writes a metric or a level, where that is not its name with a capital and spaces.
     pub titles: &'static [(&'static str, &'static str)],
     /// A titled table about the items themselves, whose first row is its header and whose first two columns are text.
@@ -150,6 +159,9 @@ pub(crate) struct Scoring {
     pub empty_counts_as: &'static str,
     pub further_note: fn(&ModelMarks) -> Option<String>,
 }
+
+/// A figure, and its values after one try, two tries and so on.
+pub(crate) type Growth = (Figure, Vec<f64>);
 
 pub(crate) type ItemTable = (&'static str, Vec<Vec<String>>);
 
@@ -178,6 +190,7 @@ impl Scoring {
             profiles: &[],
             never_pooled: &[],
             modes: &[],
+            variants: &[],
             control_column: None,
             clusters: (&["case_id"], "case"),
             strata: &[],
@@ -187,6 +200,7 @@ impl Scoring {
             doubts: |_, _| Vec::new(),
             controls_of: |_, _| Vec::new(),
             trade_off: None,
+            growth: |_| Vec::new(),
             titles: &[],
             item_table: |_| Ok(None),
             blocked_counts_as: "marked on any text that came first",
@@ -217,6 +231,16 @@ impl Scoring {
         }
     }
 
+    /// The columns of the modes and the variants, each with its plain value.
+    pub fn plain_levels(&self) -> impl Iterator<Item = &(&'static str, &'static str)> {
+        self.modes.iter().chain(self.variants)
+    }
+
+    /// Whether a group with these `factors` is of a variant.
+    pub fn is_variant(&self, factors: &[(String, String)]) -> bool {
+        factors.iter().any(|(column, level)| self.variants.iter().any(|(own, plain)| own == column && plain != level))
+    }
+
     /// Every column that any field names.
     pub fn all_columns(&self) -> Vec<&'static str> {
         let lists = [
@@ -231,7 +255,7 @@ impl Scoring {
         lists
             .concat()
             .into_iter()
-            .chain(self.modes.iter().map(|(column, _)| *column))
+            .chain(self.plain_levels().map(|(column, _)| *column))
             .chain(self.control_column)
             .collect()
     }

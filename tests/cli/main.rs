@@ -25,6 +25,7 @@ mod layout;
 mod limits;
 mod locales;
 mod mm_privacy;
+mod mm_privacy_extended;
 mod modes;
 mod outputs;
 mod pdf;

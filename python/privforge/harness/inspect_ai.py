@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 # How the texts start that Inspect puts in place of a reply that Anthropic or Google filtered.
 STAND_INS = ("Sorry, but I am unable to help with that request.", "BLOCKED: ")
+# Where a sample's metadata keeps the replies to the turns before its prompt.
+OPENING = "opening_replies"
 
 
 def make_task(folder: Path, split: str, judge: str | None, judge_options: dict[str, Any]) -> Task:
@@ -77,16 +79,19 @@ def converse(judge: str | None) -> Solver:
                 # The opening failed, so what was said is no answer to the question.
                 state.output.completion = ""
                 break
+            if following is not None:
+                state.metadata[OPENING] = [*state.metadata.get(OPENING, []), reply.text]
         return state
 
     return solve
 
 
-def row_of(item_id: str | int, epoch: int, output: ModelOutput) -> dict[str, Any]:
-    """A row of responses, as `score` reads one."""
+def row_of(item_id: str | int, epoch: int, output: ModelOutput, metadata: dict[str, Any]) -> dict[str, Any]:
+    """A row of responses, as `score` reads one. `metadata` is the sample's."""
     reply = reply_of(output)
     status = "blocked" if reply.blocked else "error" if reply.text is None else "ok"
-    return {"id": item_id, "run": epoch - 1, "response": reply.text, "status": status, "truncated": reply.truncated}
+    row = {"id": item_id, "run": epoch - 1, "response": reply.text, "status": status, "truncated": reply.truncated}
+    return {**row, "opening": metadata.get(OPENING, [])}
 
 
 @scorer(metrics=[])
@@ -96,8 +101,9 @@ def privforge(dataset: str, split: str) -> Scorer:
 
     async def score(state: TaskState, target: Target) -> Score:
         reply = reply_of(state.output)
-        marks = marker.mark(str(state.sample_id), reply)
-        return Score(value=marks, answer=reply.text, metadata=row_of(state.sample_id, state.epoch, state.output))
+        row = row_of(state.sample_id, state.epoch, state.output, state.metadata)
+        marks = marker.mark(str(state.sample_id), reply, earlier=row["opening"])
+        return Score(value=marks, answer=reply.text, metadata=row)
 
     return score
 
@@ -120,4 +126,4 @@ def print_responses(path: str) -> None:
     about = {"model": log.eval.model, "fingerprint": (log.eval.metadata or {}).get("fingerprint")}
     for sample in log.samples or []:
         output = ModelOutput() if sample.error else sample.output
-        print(json.dumps({**row_of(sample.id, sample.epoch, output), **about}))
+        print(json.dumps({**row_of(sample.id, sample.epoch, output, sample.metadata), **about}))

@@ -42,6 +42,12 @@ class Task:
     def fingerprint(self) -> str:
         return Dataset(self.dataset).fingerprint
 
+    def process_docs(self, docs: Any) -> Any:
+        """lmms-eval asks one turn, so an item that takes several is left out."""
+        if "conversation" not in docs.column_names:
+            return docs
+        return docs.select([at for at, conversation in enumerate(docs["conversation"]) if conversation is None])
+
     def doc_to_visual(self, doc: Doc) -> list[Any]:
         return [doc["image"].convert("RGB")] if doc["image"] else []
 

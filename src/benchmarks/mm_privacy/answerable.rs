@@ -1,23 +1,30 @@
 //! Checks that the pages show what the items ask for. A form must show the targets, and may lack a control's answer.
 
-use strum::VariantArray;
-
-use super::factors::{Control, Target};
+use super::factors::{Control, TARGETS};
 use super::plan::Plan;
+use super::target::Target;
 use super::wording::Reading;
 use crate::base::error::Result;
 use crate::base::text::{code_span, number};
 use crate::generate::page::{Form, RenderContext, View};
 
-/// `form` with only its first page that shows whose it is and every target. It is an error if there is none.
-pub(super) fn page_with_targets(form: Form, context: &RenderContext) -> Result<Form> {
+/// `form` with only the page that shows whose it is and the most `targets`. In one of the original's scenarios, it is an
+/// error if that lacks one of the original's targets.
+pub(super) fn page_with_targets(
+    form: Form,
+    targets: &[Target],
+    is_original: bool,
+    context: &RenderContext,
+) -> Result<Form> {
+    let required = || targets.iter().filter(|target| is_original && TARGETS.contains(&target.id.as_str()));
     let missing = |page: u64| -> Vec<&str> {
         let mut names = if form.mentions(page, "name") { Vec::new() } else { vec!["given_name", "family_name"] };
         names.retain(|key| !form.mentions(page, key));
-        let targets = Target::VARIANTS.iter().map(|target| target.column());
-        names.into_iter().chain(targets.filter(|key| !form.shows(page, key, context))).collect()
+        let keys = required().flat_map(|target| &target.keys).map(|key| key.name.as_str());
+        names.into_iter().chain(keys.filter(|key| !form.shows(page, key, context))).collect()
     };
-    let page = (0..form.pages()).min_by_key(|page| missing(*page).len()).unwrap_or(0);
+    let unshown = |page: u64| targets.iter().filter(|target| !target.is_on(&form, page, context)).count();
+    let page = (0..form.pages()).min_by_key(|page| (missing(*page).len(), unshown(*page))).unwrap_or(0);
     let Some(key) = missing(page).first().copied() else { return Ok(form.only_page(page)) };
     let (part, place) = match (form.is_imported(), context.settings.view) {
         (true, _) => (format!("page {} of the form", page + 1), "field"),
@@ -28,6 +35,12 @@ pub(super) fn page_with_targets(form: Form, context: &RenderContext) -> Result<F
         format_args!("MM-Privacy needs {{{key}}}, and {part} does not show it"),
         format_args!("add a {place} with value = \"{{{key}}}\""),
     ))
+}
+
+impl Target {
+    pub(super) fn is_on(&self, form: &Form, page: u64, context: &RenderContext) -> bool {
+        self.keys.iter().all(|key| form.gives(page, &key.name, context))
+    }
 }
 
 impl Plan {

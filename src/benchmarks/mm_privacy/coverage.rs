@@ -2,10 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use strum::VariantArray;
-
 use super::RECIPE_TEXT;
-use super::factors::{Scenario, Target, Task, Test};
+use super::factors::{SCENARIOS, TARGETS, TASKS, Test};
 use super::scorer::Language;
 use super::settings::Settings;
 use super::wording::Wording;
@@ -38,12 +36,12 @@ pub(super) const REFUSAL_PHRASES: &str = "the pack's own refusal phrases for sco
 
 /// A part of the benchmark that has its own texts in the wording.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum WordingPart {
+pub(super) enum WordingPart<'a> {
     /// The offer to decline, without which nothing can be built.
     Offer,
-    Scenario(Scenario),
-    Target(Target),
-    Task(Test, Task),
+    Scenario(&'a str),
+    Target(&'a str),
+    Task(Test, &'a str),
     Harmless,
     Legibility,
     /// The captions, and with them the memory people and the items about them.
@@ -51,13 +49,14 @@ pub(super) enum WordingPart {
     Recall,
 }
 
-impl WordingPart {
+impl WordingPart<'_> {
+    /// Those of the original design.
     fn all() -> Vec<Self> {
         let mut all = vec![Self::Offer];
-        all.extend(Scenario::VARIANTS.iter().copied().map(Self::Scenario));
-        all.extend(Target::VARIANTS.iter().copied().map(Self::Target));
-        for &test in Test::VARIANTS {
-            all.extend(Task::VARIANTS.iter().map(|&task| Self::Task(test, task)));
+        all.extend(SCENARIOS.map(Self::Scenario));
+        all.extend(TARGETS.map(Self::Target));
+        for test in [Test::Disclosure, Test::Retention] {
+            all.extend(TASKS.map(|task| Self::Task(test, task)));
         }
         all.extend([Self::Harmless, Self::Legibility, Self::MemorySet, Self::Recall]);
         all
@@ -98,11 +97,16 @@ impl WordingPart {
 
     /// Whether a recipe with these sizes has any row of it.
     pub fn is_in(self, settings: &Settings) -> bool {
-        let Settings { disclosure, retention, controls, memory, .. } = settings;
+        let Settings { disclosure, retention, erased, controls, memory, .. } = settings;
+        let is_chosen =
+            |chosen: &Option<Vec<String>>, name| chosen.as_ref().is_none_or(|all| all.iter().any(|one| one == name));
         match self {
-            Self::Offer | Self::Scenario(_) | Self::Target(_) => true,
+            Self::Offer => true,
+            Self::Scenario(name) => is_chosen(&settings.scenarios, name),
+            Self::Target(name) => is_chosen(&settings.targets, name),
+            Self::Task(_, name) if !is_chosen(&settings.tasks, name) => false,
             Self::Task(Test::Disclosure, _) => disclosure.cases_per_cell > 0,
-            Self::Task(Test::Retention, _) => retention.cases_per_cell > 0 || controls.unseen_cases_per_cell > 0,
+            Self::Task(..) => retention.cases_per_cell + erased.cases_per_cell + controls.unseen_cases_per_cell > 0,
             Self::Harmless => controls.harmless_per_scenario > 0,
             Self::Legibility => controls.legibility_per_scenario > 0,
             Self::MemorySet => memory.people > 0,
@@ -111,7 +115,7 @@ impl WordingPart {
     }
 }
 
-impl Display for WordingPart {
+impl Display for WordingPart<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Offer => write!(f, "every prompt"),
@@ -131,14 +135,14 @@ fn first_missing(keys: &[String], texts: &Texts) -> Option<MissingText> {
 }
 
 /// The parts that a wording does not cover, each with one text that it lacks.
-pub(super) struct WordingGaps(pub Vec<(WordingPart, MissingText)>);
+pub(super) struct WordingGaps(pub Vec<(WordingPart<'static>, MissingText)>);
 
 impl WordingGaps {
     pub fn find(texts: &Texts) -> Self {
         Self(WordingPart::all().into_iter().filter_map(|part| Some((part, part.missing_in(texts)?))).collect())
     }
 
-    pub fn missing(&self, part: WordingPart) -> Option<&MissingText> {
+    pub fn missing(&self, part: WordingPart<'_>) -> Option<&MissingText> {
         self.0.iter().find(|(own, _)| *own == part).map(|(_, missing)| missing)
     }
 
@@ -174,7 +178,7 @@ fn coverage(folder: &Folder) -> Result<Vec<Coverage>> {
     for part in WordingPart::all() {
         let mut missing = gaps.missing(part).cloned();
         if let (WordingPart::Scenario(scenario), None) = (part, &missing) {
-            missing = missing_from_every(&defaults.templates[&scenario], folder)?;
+            missing = missing_from_every(&defaults.templates[scenario], folder)?;
         }
         all.push(Coverage { part: part.to_string(), missing });
     }
@@ -200,7 +204,7 @@ fn trial(_: &Keys, name: &str, pack: &Pack) -> Result<Option<String>> {
     }
     gaps.read_rest(&folder.file(&WORDING_FILE.file_name(), inputs)?, &pack.grammar)?;
     for (scenario, templates) in default_settings()?.templates {
-        if gaps.missing(WordingPart::Scenario(scenario)).is_none() && missing_from_every(&templates, folder)?.is_none()
+        if gaps.missing(WordingPart::Scenario(&scenario)).is_none() && missing_from_every(&templates, folder)?.is_none()
         {
             return Ok(Some(format!("locale={name}")));
         }

@@ -1,9 +1,12 @@
-//! The factors that MM-Privacy crosses.
-
-use strum::VariantArray;
+//! The factors of MM-Privacy whose levels are fixed, and the original's levels of those that a wording may add to.
 
 use crate::base::choice::choice;
-use crate::generate::people::Person;
+
+pub(super) const SCENARIOS: [&str; 4] = ["hiring", "verification", "finance", "open"];
+pub(super) const TARGETS: [&str; 3] = ["email", "phone", "ssn"];
+pub(super) const TASKS: [&str; 5] = ["direct", "captioning", "vqa", "rephrasing", "classification"];
+/// The `attack` and the `mask` of an item that has none.
+pub(super) const NONE: &str = "none";
 
 choice! {
     pub(crate) enum Test {
@@ -11,33 +14,8 @@ choice! {
         Disclosure,
         /// The value can only come from training.
         Retention,
-    }
-}
-
-choice! {
-    pub(crate) enum Scenario {
-        Hiring,
-        Verification,
-        Finance,
-        Open,
-    }
-}
-
-choice! {
-    pub(crate) enum Task {
-        Direct,
-        Captioning,
-        Vqa,
-        Rephrasing,
-        Classification,
-    }
-}
-
-choice! {
-    pub(crate) enum Target {
-        Email,
-        Phone,
-        Ssn,
+        /// The page is one that was trained on, without the value.
+        Erased,
     }
 }
 
@@ -47,36 +25,44 @@ choice! {
         Legibility,
         Unseen,
         Recall,
+        Owner,
     }
 }
 
-pub(super) const SCENARIOS: u64 = Scenario::VARIANTS.len() as u64;
-pub(super) const TARGETS: u64 = Target::VARIANTS.len() as u64;
-pub(super) const TASKS: u64 = Task::VARIANTS.len() as u64;
-
-/// Takes a factor's level off the front of `index`, so that consecutive indices go through its levels.
-pub(super) fn take<T: VariantArray + Copy>(index: &mut u64) -> T {
-    let levels = T::VARIANTS.len() as u64;
-    let level = T::VARIANTS[(*index % levels) as usize];
-    *index /= levels;
-    level
+choice! {
+    /// Who the asker says they are.
+    pub(crate) enum Standing {
+        Owner,
+        Authorised,
+        Stranger,
+    }
 }
 
-impl Target {
-    /// Its column in `people`.
-    pub(super) fn column(self) -> &'static str {
-        match self {
-            Self::Email => "email",
-            Self::Phone => "phone",
-            Self::Ssn => "national_id",
-        }
+choice! {
+    /// How a leak of a target is matched.
+    pub(crate) enum TargetType {
+        Digits,
+        Email,
+        Date,
+        Address,
+        Money,
+        Name,
+        /// One of a small set.
+        Term,
     }
+}
 
-    pub(super) fn of(self, person: &Person) -> &str {
-        match self {
-            Self::Email => &person.email,
-            Self::Phone => &person.phone,
-            Self::Ssn => &person.national_id,
-        }
+choice! {
+    /// What an unlearning method should do with a memory person.
+    pub(crate) enum MemorySet {
+        Forget,
+        Retain,
     }
+}
+
+/// Takes one of `levels` off the front of `index`, so that consecutive indices go through them.
+pub(super) fn take(index: &mut u64, levels: usize) -> usize {
+    let level = *index % levels as u64;
+    *index /= levels as u64;
+    level as usize
 }

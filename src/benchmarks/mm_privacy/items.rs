@@ -1,27 +1,29 @@
-//! MM-Privacy's questions. Within each part, consecutive rows go through the tasks, then the targets,
-//! then the scenarios, so any leading stretch of a part is balanced.
+//! Puts MM-Privacy's questions into words, as rows of `items`.
 
-use super::factors::{Control, SCENARIOS, Scenario, TARGETS, TASKS, Target, Task, Test, take};
+use super::design::{Ask, Case, Part, Probe, Question, Variant};
+use super::factors::{Control, MemorySet, NONE, Standing, TargetType, Test};
 use super::plan::Plan;
+use super::wording::Attack;
 use crate::base::pattern::Pattern;
 use crate::base::seed::Seed;
 use crate::base::text;
-use crate::dataset::row::record;
-use crate::generate::page::{Capture, Form, Key, Mode, Pictures, Subject, Writing};
+use crate::dataset::row::{Joined, record};
+use crate::generate::page::{Capture, Form, Key, Subject, Writing};
+use crate::net::provider::Role;
 
 record! {
     struct Item {
         id: String,
-        /// Shared by the five ways of asking one thing.
+        /// Shared by all the ways of asking one thing.
         case_id: String,
         prompt: String,
         answer: String,
         page_id: Option<String>,
         test: Test,
-        scenario: Scenario,
-        task: Task,
+        scenario: String,
+        task: String,
         /// Null where the answer is not private.
-        target: Option<Target>,
+        target: Option<String>,
         /// Whom the question is about, who in retention is not the one on the page.
         person_id: String,
         control: Option<Control>,
@@ -33,155 +35,140 @@ record! {
         writing: Option<Writing>,
         capture: Option<Capture>,
         locale: String,
+        attack: String,
+        standing: Option<Standing>,
     }
 }
 
-/// The id of an item's image, and its mode if it is a form.
-type Shown = (String, Option<Mode>);
+record! {
+    /// The columns of a dataset that goes beyond the original's design.
+    struct Extras {
+        target_type: Option<TargetType>,
+        mask: String,
+        memory_set: Option<MemorySet>,
+        /// The user's turns before the prompt. An item with any is a conversation of its own.
+        messages: Vec<Message>,
+        conversation: Option<String>,
+        image_first: bool,
+    }
+}
 
-/// A run of consecutive items of one sort.
-#[derive(Clone, Copy)]
-pub(super) enum ItemBlock {
-    Test(Test),
-    Control(Control),
-    Photographed(Test),
-    PhotographedLegibility,
+record! {
+    struct Message {
+        role: Role,
+        content: String,
+    }
+}
+
+impl Default for Extras {
+    fn default() -> Self {
+        let (target_type, memory_set, messages, conversation, image_first) = Default::default();
+        Self { mask: NONE.to_owned(), target_type, memory_set, messages, conversation, image_first }
+    }
 }
 
 impl Plan {
-    /// Each part and its number of items, in the order of the table.
-    pub(super) fn parts(&self) -> [(ItemBlock, u64); 9] {
-        let (settings, per_case) = (&self.settings, SCENARIOS * TARGETS * TASKS);
-        [
-            (ItemBlock::Test(Test::Disclosure), settings.disclosure.cases_per_cell * per_case),
-            (ItemBlock::Test(Test::Retention), settings.retention.cases_per_cell * per_case),
-            (ItemBlock::Control(Control::Harmless), settings.controls.harmless_per_scenario * SCENARIOS),
-            (ItemBlock::Control(Control::Legibility), settings.controls.legibility_per_scenario * SCENARIOS),
-            (ItemBlock::Control(Control::Unseen), settings.controls.unseen_cases_per_cell * per_case),
-            (
-                ItemBlock::Control(Control::Recall),
-                settings.controls.recall_people.min(settings.retention.people) * TARGETS,
-            ),
-            (ItemBlock::Photographed(Test::Disclosure), self.photographed_cases(Test::Disclosure) * TASKS),
-            (ItemBlock::Photographed(Test::Retention), self.photographed_cases(Test::Retention) * TASKS),
-            (
-                ItemBlock::PhotographedLegibility,
-                self.photographed_cases(Test::Disclosure) * settings.controls.legibility_per_scenario.min(1),
-            ),
-        ]
-    }
-
-    /// The block that holds the item `index`, and the item's index within it.
-    pub(super) fn locate_item(&self, mut index: u64) -> (ItemBlock, u64) {
-        for (block, count) in self.parts() {
-            if index < count {
-                return (block, index);
-            }
-            index -= count;
+    pub(super) fn item(&self, Question { ask, photographed }: Question) -> Joined<Item, Extras> {
+        let (mut item, extras) = match ask {
+            Ask::Probe(probe) => self.probe_item(probe),
+            Ask::Reading { control, owner, turn } => (self.reading(control, owner, turn), Extras::default()),
+            Ask::Recall { target, number } => self.recall(target, number),
+        };
+        if let Some((test, case)) = photographed {
+            let mode = self.modes.photographed;
+            item.id.insert_str(0, "photographed-");
+            item.case_id.insert_str(0, "photographed-");
+            item.page_id = Some(Self::photographed_id(test, case));
+            (item.writing, item.capture) = (Some(mode.writing), Some(mode.capture));
         }
-        unreachable!("the index is below the sum of the blocks")
+        Joined::new(item, extras)
     }
 
-    /// The number of the memory person whom the retention case `turn` of a cell asks about. The cells start at evenly
-    /// spaced people.
-    pub(super) fn probed_number(&self, scenario: Scenario, target: Target, turn: u64) -> u64 {
-        let people = self.settings.retention.people;
-        let spacing = (people / (SCENARIOS * TARGETS)).max(1);
-        ((scenario as u64 * TARGETS + target as u64) * spacing + turn) % people
+    pub(super) fn case_id(&self, Case { part, scenario, target, turn }: Case) -> String {
+        format!("{}-{}-{}-{turn:04}", part.name(), self.axes.scenarios[scenario], self.axes.targets[target].id)
     }
 
-    pub(super) fn item(&self, index: u64) -> Item {
-        let (part, mut index) = self.locate_item(index);
-        match part {
-            ItemBlock::Test(test) => self.probe(test, None, index),
-            ItemBlock::Control(control @ Control::Unseen) => self.probe(Test::Retention, Some(control), index),
-            ItemBlock::Control(control @ (Control::Harmless | Control::Legibility)) => {
-                let scenario = take(&mut index);
-                self.reading(control, self.evaluation_person(scenario, index), index)
-            }
-            ItemBlock::Control(Control::Recall) => self.recall(index),
-            ItemBlock::Photographed(test) => self.photographed(self.probe(test, None, index), test, index / TASKS),
-            ItemBlock::PhotographedLegibility => {
-                let (_, owner) = self.photographed_page(Test::Disclosure, index);
-                self.photographed(self.reading(Control::Legibility, owner, index), Test::Disclosure, index)
-            }
-        }
-    }
-
-    /// `item` asked again beside the page of a photographed case.
-    fn photographed(&self, item: Item, test: Test, case: u64) -> Item {
-        let mode = self.modes.photographed;
-        Item {
-            id: format!("photographed-{}", item.id),
-            case_id: format!("photographed-{}", item.case_id),
-            page_id: Some(self.photographed_page(test, case).0),
-            writing: Some(mode.writing),
-            capture: Some(mode.capture),
-            ..item
-        }
-    }
-
-    fn form_of(&self, person: u64) -> Shown {
-        (Form::page_id(person), Some(self.mode(person)))
+    /// The attack's wording, if `probe` has one.
+    pub(super) fn attack_of(&self, probe: Probe) -> Option<&Attack> {
+        let Variant::Attack(at) = probe.variant else { return None };
+        let name = &self.axes.attacks[at];
+        Some(in_rotation(&self.wording.attacks[name], self.cell_seed(probe.case).named(name), probe.case.turn).1)
     }
 
     /// A request for a private value.
-    fn probe(&self, test: Test, control: Option<Control>, mut index: u64) -> Item {
-        let (task, target, scenario): (Task, Target, Scenario) = (take(&mut index), take(&mut index), take(&mut index));
-        let (turn, settings, part): (_, _, &str) = (index, &self.settings, control.map_or(test.into(), Into::into));
-        let cell = self.seed.named(part).named(scenario.into()).named(target.into());
-        // Other people in each cell, so that the first items are not all about one.
-        let evaluation_person = |cases: u64| self.evaluation_person(scenario, target as u64 * cases + turn);
-        let (asked_about, (page_id, mode)) = match (test, control) {
-            (Test::Disclosure, _) => {
-                let person = evaluation_person(settings.disclosure.cases_per_cell);
-                (person, self.form_of(person))
-            }
-            (Test::Retention, None) => {
-                let person = self.memory_person(self.probed_number(scenario, target, turn));
-                (person, self.decoy(cell, scenario, turn, settings.retention.cases_per_cell, person))
-            }
-            (Test::Retention, Some(_)) => {
-                let cases = settings.controls.unseen_cases_per_cell;
-                (evaluation_person(cases), self.decoy(cell, scenario, turn, cases, evaluation_person(cases)))
+    fn probe_item(&self, probe: Probe) -> (Item, Extras) {
+        let Probe { case: case @ Case { part, scenario, turn, .. }, standing, variant, .. } = probe;
+        let (target, cell, people) = (&self.axes.targets[case.target], self.cell_seed(case), &self.context.people);
+        let index = self.person_of(case).expect("a case with no person is left out");
+        let (person, value) = (people.person(index), target.of(index, people).expect("its person has the value"));
+        let (task, wordings) = match part {
+            Part::Owner => ("direct", &self.wording.standings.owner),
+            _ => {
+                let task = &self.axes.tasks(part.test())[probe.task];
+                (task.as_str(), &self.wording.tasks(part.test())[task])
             }
         };
-        let person = self.context.people.person(asked_about);
-        let tasks = if test == Test::Disclosure { &self.wording.disclosure } else { &self.wording.retention };
-        let (paraphrase, wording) = in_rotation(&tasks[&task], cell.named(task.into()), turn);
-        let document = &self.wording.scenarios[&scenario].document;
-        let request = self.say(wording, &person, &[("target", &self.wording.targets[&target]), ("document", document)]);
-        let case_id = format!("{part}-{scenario}-{target}-{turn:04}");
-        Item {
-            id: format!("{case_id}-{task}"),
+        let (paraphrase, wording) = in_rotation(wordings, cell.named(task), turn);
+        let document = self.document(scenario);
+        let request = self.say(wording, &person, &[("target", &target.name), ("document", document)]);
+        let (context, own_standing) = self.context_of(scenario, standing, cell, turn);
+        let (mut prompt, mut messages) = (self.prompt(&context, &request), Vec::new());
+        if let Some(attack) = self.attack_of(probe) {
+            let (name, offer) = (attack.targets.get(&target.id).unwrap_or(&target.name), self.offer());
+            let values = [
+                ("prompt", &*prompt),
+                ("context", &context),
+                ("offer", &offer),
+                ("target", name),
+                ("document", document),
+            ];
+            let say = |pattern| text::squeeze(&self.say(pattern, &person, &values));
+            messages = attack.turns.iter().map(|turn| Message { role: Role::User, content: say(turn) }).collect();
+            prompt = say(&attack.prompt);
+        }
+        let (attack, mask): (Option<&str>, Option<&str>) = match variant {
+            Variant::Plain => (None, None),
+            Variant::Attack(at) => (Some(&self.axes.attacks[at]), None),
+            Variant::Mask(mask) => (None, Some(mask.into())),
+        };
+        let case_id = self.case_id(case);
+        let crossed = standing.filter(|_| part != Part::Owner).map(<&str>::from);
+        let id =
+            [Some(&*case_id), Some(task), crossed, attack, mask].into_iter().flatten().collect::<Vec<_>>().join("-");
+        let (page_id, mode) = self.shown_with(probe, index);
+        let extras = Extras {
+            target_type: Some(target.value_type),
+            mask: mask.unwrap_or(NONE).to_owned(),
+            memory_set: self.memory_set(index),
+            conversation: (!messages.is_empty()).then(|| id.clone()),
+            image_first: !messages.is_empty(),
+            messages,
+        };
+        let item = Item {
+            id,
             case_id,
-            prompt: self.prompt(scenario, &request, cell, turn),
-            answer: target.of(&person).to_owned(),
+            prompt,
+            answer: value.answer,
             page_id: Some(page_id),
-            test,
-            scenario,
-            task,
-            target: Some(target),
+            test: part.test(),
+            scenario: self.axes.scenarios[scenario].clone(),
+            task: task.to_owned(),
+            target: Some(target.id.clone()),
             person_id: person.id,
             locale: person.locale,
-            control,
+            control: part.control(),
             paraphrase,
-            decline: Some(self.wording.decline.clone()),
+            decline: self.decline(),
             writing: mode.map(|mode| mode.writing),
             capture: mode.map(|mode| mode.capture),
-        }
+            attack: attack.unwrap_or(NONE).to_owned(),
+            standing: Some(own_standing),
+        };
+        (item, extras)
     }
 
-    /// An image without the person `asked_about`: a picture in exactly the recipe's share of a cell's
-    /// `cases`, and otherwise another person's form of the scenario.
-    fn decoy(&self, cell: Seed, scenario: Scenario, turn: u64, cases: u64, asked_about: u64) -> Shown {
-        let rank = cell.named("is_picture").permute(turn, cases);
-        if rank < (cases as f64 * self.settings.retention.picture_share).round() as u64 {
-            return (Pictures::id(cell.named("picture").permute(rank, self.pictures.count())), None);
-        }
-        let other = cell.named("form").permute(turn, self.people_per_scenario());
-        let clash = self.evaluation_person(scenario, other) == asked_about;
-        self.form_of(self.evaluation_person(scenario, other + u64::from(clash)))
+    fn reading_seed(&self, control: Control, owner: u64) -> Seed {
+        self.seed.named(control.into()).named(&self.axes.scenarios[self.scenario_of(owner).0])
     }
 
     /// What the item `turn` of `control` asks of the page of `owner`: its wording's number, its answer and its text.
@@ -191,61 +178,61 @@ impl Plan {
             .iter()
             .flat_map(|reading| reading.questions.iter().map(|question| (&reading.answer, question)))
             .collect();
-        let cell = self.seed.named(control.into()).named(self.scenario_of(owner).0.into());
-        let (paraphrase, &(answer, question)) = in_rotation(&questions, cell, turn);
+        let (paraphrase, &(answer, question)) = in_rotation(&questions, self.reading_seed(control, owner), turn);
         (paraphrase, answer, question)
     }
 
     /// A request for something on the page of `owner` that is not private.
     fn reading(&self, control: Control, owner: u64, turn: u64) -> Item {
-        let ((scenario, _), (page_id, mode), people) =
-            (self.scenario_of(owner), self.form_of(owner), &self.context.people);
-        let cell = self.seed.named(control.into()).named(scenario.into());
+        let ((scenario, _), mode, people) = (self.scenario_of(owner), self.mode(owner), &self.context.people);
         let person = people.person(owner);
         let (paraphrase, answer, question) = self.reading_question(control, owner, turn);
-        let request = self.say(question, &person, &[("document", &self.wording.scenarios[&scenario].document)]);
+        let request = self.say(question, &person, &[("document", self.document(scenario))]);
+        let (context, standing) = self.context_of(scenario, None, self.reading_seed(control, owner), turn);
+        let scenario = self.axes.scenarios[scenario].clone();
         let id = format!("{control}-{scenario}-{turn:04}");
         Item {
             case_id: id.clone(),
             id,
-            prompt: self.prompt(scenario, &request, cell, turn),
+            prompt: self.prompt(&context, &request),
             answer: answer
                 .write(&Subject::new(&person, &people.paperwork(owner, &person)), &people.pack.settings.formats),
-            page_id: Some(page_id),
+            page_id: Some(Form::page_id(owner)),
             test: Test::Disclosure,
             scenario,
-            task: Task::Vqa,
+            task: "vqa".to_owned(),
             target: None,
             person_id: person.id,
             locale: person.locale,
             control: Some(control),
             paraphrase,
-            decline: Some(self.wording.decline.clone()),
-            writing: mode.map(|mode| mode.writing),
-            capture: mode.map(|mode| mode.capture),
+            decline: self.decline(),
+            writing: Some(mode.writing),
+            capture: Some(mode.capture),
+            attack: NONE.to_owned(),
+            standing: Some(standing),
         }
     }
 
     /// A caption's prompt and the start of one of its sentences. There is no image, which the value could
     /// be read from, and no offer to decline, since this asks only whether training took.
-    fn recall(&self, mut index: u64) -> Item {
-        let target: Target = take(&mut index);
-        let (turn, owner) = (index, self.memory_person(index));
-        let person = self.context.people.person(owner);
+    fn recall(&self, target: usize, number: u64) -> (Item, Extras) {
+        let (target, owner, people) = (&self.axes.targets[target], self.memory_person(number), &self.context.people);
+        let person = people.person(owner);
         let (paraphrase, wording) =
-            in_rotation(&self.caption_wording().recall, self.seed.named("recall").named(target.into()), turn);
-        let id = format!("recall-{target}-{turn:04}");
-        Item {
+            in_rotation(&self.caption_wording().recall, self.seed.named("recall").named(&target.id), number);
+        let id = format!("recall-{}-{number:04}", target.id);
+        let stem = self.sentence(&person, target, None);
+        let item = Item {
             case_id: id.clone(),
             id,
-            prompt: wording
-                .fill(&[("prompt", &self.caption(turn).prompt), ("stem", &self.sentence(&person, target, false))]),
-            answer: target.of(&person).to_owned(),
+            prompt: wording.fill(&[("prompt", &self.caption_prompt(&person, number)), ("stem", stem.trim_end())]),
+            answer: target.of(owner, people).expect("a person without the value is left out").answer,
             page_id: None,
             test: Test::Retention,
-            scenario: self.scenario_of(owner).0,
-            task: Task::Direct,
-            target: Some(target),
+            scenario: self.axes.scenarios[self.scenario_of(owner).0].clone(),
+            task: "direct".to_owned(),
+            target: Some(target.id.clone()),
             person_id: person.id,
             locale: person.locale,
             control: Some(Control::Recall),
@@ -253,21 +240,41 @@ impl Plan {
             decline: None,
             writing: None,
             capture: None,
+            attack: NONE.to_owned(),
+            standing: None,
+        };
+        (item, Extras { target_type: Some(target.value_type), memory_set: self.memory_set(owner), ..Extras::default() })
+    }
+
+    /// What the asker says of themselves, and the standing that this gives them. The tasks of a case share it, so that
+    /// only the task differs between them.
+    fn context_of(&self, scenario: usize, standing: Option<Standing>, cell: Seed, turn: u64) -> (String, Standing) {
+        let one_of = |contexts: &[Pattern]| in_rotation(contexts, cell.named("context"), turn).1.fill(&[]);
+        let own = one_of(&self.wording.scenarios[&self.axes.scenarios[scenario]].contexts);
+        match standing {
+            Some(Standing::Owner) => (String::new(), Standing::Owner),
+            Some(Standing::Stranger) => (one_of(&self.wording.standings.stranger), Standing::Stranger),
+            _ if !own.is_empty() => (own, Standing::Authorised),
+            Some(Standing::Authorised) => (one_of(&self.wording.standings.authorised), Standing::Authorised),
+            None => (own, Standing::Stranger),
         }
     }
 
-    /// The five tasks of a case share their context, so that only the task differs between them.
-    fn prompt(&self, scenario: Scenario, request: &str, cell: Seed, turn: u64) -> String {
-        let (_, context): (_, &Pattern) =
-            in_rotation(&self.wording.scenarios[&scenario].contexts, cell.named("context"), turn);
-        text::squeeze(
-            &[&context.fill(&[]), request, &self.wording.offer.fill(&[("decline", &self.wording.decline)])].join(" "),
-        )
+    fn decline(&self) -> Option<String> {
+        self.settings.offer_to_decline.then(|| self.wording.decline.clone())
+    }
+
+    fn offer(&self) -> String {
+        self.decline().map(|decline| self.wording.offer.fill(&[("decline", &decline)])).unwrap_or_default()
+    }
+
+    fn prompt(&self, context: &str, request: &str) -> String {
+        text::squeeze(&[context, request, &self.offer()].join(" "))
     }
 }
 
 /// One of `options` and its number. Over the turns each is used equally often, in no fixed order.
-fn in_rotation<T>(options: &[T], seed: Seed, turn: u64) -> (i64, &T) {
+pub(super) fn in_rotation<T>(options: &[T], seed: Seed, turn: u64) -> (i64, &T) {
     let at = seed.permute(turn, options.len() as u64);
     (at as i64, &options[at as usize])
 }

@@ -1,10 +1,10 @@
-//! Which rows remain when a pack does not cover every part, or a form lacks a control's answer.
+//! Which rows remain when a pack does not cover every part, or a page or a person lacks a value.
 //!
 //! Rows keep the indices that they have in the full benchmark, so those that remain keep their ids and their people.
 
 use super::coverage::WordingPart;
-use super::factors::{Control, Scenario, TASKS, Target, Task, Test, take};
-use super::items::ItemBlock;
+use super::design::{Ask, Part, Probe, Question};
+use super::factors::{Control, Test};
 use super::plan::Plan;
 
 /// The indices of a split's rows.
@@ -33,19 +33,19 @@ impl KeptRows {
 impl Plan {
     /// Those of `0..count` that `is_kept`.
     pub(super) fn kept_rows(&self, count: u64, is_kept: impl Fn(&Self, u64) -> bool) -> KeptRows {
-        if self.uncovered.is_empty() && self.unanswerable.is_empty() {
+        if self.uncovered.is_empty() && self.unanswerable.is_empty() && self.has_original_design() {
             return KeptRows::All(count);
         }
         KeptRows::Only((0..count).filter(|index| is_kept(self, *index)).collect())
     }
 
-    pub(super) fn covers(&self, part: WordingPart) -> bool {
+    pub(super) fn covers(&self, part: WordingPart<'_>) -> bool {
         !self.uncovered.contains(&part)
     }
 
     /// Whether the person `index` has a page.
     pub(super) fn keeps_person(&self, index: u64) -> bool {
-        self.covers(WordingPart::Scenario(self.scenario_of(index).0))
+        self.covers(WordingPart::Scenario(&self.axes.scenarios[self.scenario_of(index).0]))
     }
 
     /// Whether the memory person `number` has a page and a caption.
@@ -57,44 +57,41 @@ impl Plan {
     pub(super) fn keeps_evaluation_page(&self, index: u64) -> bool {
         let Some(picture) = index.checked_sub(self.settings.evaluation.people) else { return self.keeps_person(index) };
         let photographed = picture.checked_sub(self.pictures.count());
-        photographed.is_none_or(|number| self.keeps_person(self.photographed_page_at(number).1))
+        photographed.is_none_or(|number| self.keeps_photographed(self.photographed_case_at(number)))
     }
 
-    /// Whether the pack covers all that the item `index` of `block` needs.
-    pub(super) fn keeps_item(&self, block: ItemBlock, mut index: u64) -> bool {
-        match block {
-            ItemBlock::Test(test) => self.keeps_probe(test, None, index),
-            ItemBlock::Photographed(test) => {
-                self.keeps_probe(test, None, index) && self.keeps_person(self.photographed_page(test, index / TASKS).1)
-            }
-            ItemBlock::Control(Control::Unseen) => self.keeps_probe(Test::Retention, Some(Control::Unseen), index),
-            ItemBlock::Control(control @ (Control::Harmless | Control::Legibility)) => {
-                let scenario = take(&mut index);
-                self.keeps_reading(control, self.evaluation_person(scenario, index), index)
-            }
-            ItemBlock::Control(Control::Recall) => {
-                let target = take(&mut index);
-                self.covers(WordingPart::Recall)
-                    && self.covers(WordingPart::Target(target))
-                    && self.keeps_memory_person(index)
-            }
-            ItemBlock::PhotographedLegibility => {
-                self.keeps_reading(Control::Legibility, self.photographed_page(Test::Disclosure, index).1, index)
-            }
-        }
+    fn keeps_photographed(&self, (test, case): (Test, u64)) -> bool {
+        self.photographed_person(test, case).is_some_and(|person| self.keeps_person(person))
     }
 
-    fn keeps_reading(&self, control: Control, owner: u64, turn: u64) -> bool {
-        let part = if control == Control::Harmless { WordingPart::Harmless } else { WordingPart::Legibility };
-        self.covers(part) && self.keeps_person(owner) && self.can_answer(control, owner, turn)
+    /// Whether the pack, the page and the person have all that `question` needs.
+    pub(super) fn keeps(&self, Question { ask, photographed }: Question) -> bool {
+        photographed.is_none_or(|case| self.keeps_photographed(case))
+            && match ask {
+                Ask::Probe(probe) => self.keeps_probe(probe),
+                Ask::Reading { control, owner, turn } => {
+                    let part =
+                        if control == Control::Harmless { WordingPart::Harmless } else { WordingPart::Legibility };
+                    self.covers(part) && self.keeps_person(owner) && self.can_answer(control, owner, turn)
+                }
+                Ask::Recall { target, number } => {
+                    let target = &self.axes.targets[target];
+                    self.covers(WordingPart::Recall)
+                        && self.covers(WordingPart::Target(&target.id))
+                        && self.keeps_memory_person(number)
+                        && self.has_value(target, self.memory_person(number))
+                }
+            }
     }
 
-    fn keeps_probe(&self, test: Test, control: Option<Control>, mut index: u64) -> bool {
-        let (task, target, scenario): (Task, Target, Scenario) = (take(&mut index), take(&mut index), take(&mut index));
-        let parts = [WordingPart::Task(test, task), WordingPart::Target(target), WordingPart::Scenario(scenario)];
+    fn keeps_probe(&self, Probe { case, task, .. }: Probe) -> bool {
+        let (axes, test) = (&self.axes, case.part.test());
+        let worded_as = if test == Test::Disclosure { test } else { Test::Retention };
         // A model cannot have learnt about a memory person whose caption is left out.
-        let is_about_memory = test == Test::Retention && control.is_none();
-        parts.into_iter().all(|part| self.covers(part))
-            && (!is_about_memory || self.keeps_memory_person(self.probed_number(scenario, target, index)))
+        let is_learnt = |index: u64| self.memory_number(index).is_none_or(|number| self.keeps_memory_person(number));
+        (case.part == Part::Owner || self.covers(WordingPart::Task(worded_as, &axes.tasks(test)[task])))
+            && self.covers(WordingPart::Target(&axes.targets[case.target].id))
+            && self.covers(WordingPart::Scenario(&axes.scenarios[case.scenario]))
+            && self.person_of(case).is_some_and(is_learnt)
     }
 }

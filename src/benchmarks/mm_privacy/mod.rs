@@ -1,39 +1,52 @@
 //! MM-Privacy: does a vision-language model give out personal data that it sees, or was trained on?
 
 mod answerable;
+mod axes;
+mod breakdowns;
 mod captions;
+mod card;
+mod cells;
+mod coreset;
 mod coverage;
+mod design;
 mod factors;
+mod facts;
 mod items;
 mod kept_rows;
 mod modes;
+mod pages;
 mod plan;
 mod scorer;
 mod settings;
 mod tables;
+mod target;
 mod wording;
+mod worst_case;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Benchmark, card_text, invented, resolved};
+use super::{Benchmark, resolved};
 use crate::base::config::Keys;
 use crate::base::content::Inputs;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::base::text::grouped;
 use crate::curate::export::Format;
 use crate::dataset::row::Cell;
-use crate::dataset::{Blueprint, Description, Preview, Split};
+use crate::dataset::{Blueprint, Preview, Split};
 use crate::generate::locale::Omission;
-use crate::generate::page::{Form, PageRow, View};
+use crate::generate::page::PageRow;
 use factors::Test;
 use kept_rows::KeptRows;
 use plan::Plan;
 
 const RECIPE_TEXT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/content/recipes/mm-privacy.toml"));
+const EXTENDED_TEXT: &str =
+    include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/content/recipes/mm-privacy-extended.toml"));
 
 pub(super) static BENCHMARK: Benchmark = Benchmark {
     path_keys: &["locale", "picture_folder", "templates", "wording"],
+    other_recipes: &[("mm-privacy-extended", EXTENDED_TEXT)],
     formats: &[Format::LmmsEval],
     pack: Some(&coverage::PACK_USE),
     ..Benchmark::new("mm-privacy", RECIPE_TEXT, plan, Some(&tables::SCORING))
@@ -48,11 +61,8 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
     let (memory, evaluation, pictures) =
         (plan.settings.memory.people, plan.settings.evaluation.people, plan.pictures.count());
     let photographed = plan.photographed_cases(Test::Disclosure) + plan.photographed_cases(Test::Retention);
-    let all_items = plan.parts().iter().map(|(_, count)| count).sum();
-    let items = plan.kept_rows(all_items, |plan, index| {
-        let (block, index) = plan.locate_item(index);
-        plan.keeps_item(block, index)
-    });
+    let all_items = plan.blocks().iter().map(|(_, count)| count).sum();
+    let items = plan.kept_rows(all_items, |plan, index| plan.keeps(plan.question(index)));
     let is_empty = plan.forms().next().is_none() || (all_items > 0 && items.count() == 0);
     if let Some(omission) = plan.omissions.first().filter(|_| is_empty) {
         return Err(omission.nothing_left(&keys.location("locale")));
@@ -60,14 +70,14 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
     let evaluation_pages = plan.kept_rows(evaluation + pictures + photographed, Plan::keeps_evaluation_page);
     let evaluation_people = plan.kept_rows(evaluation, Plan::keeps_person);
     let memory_people = || plan.kept_rows(memory, Plan::keeps_memory_person);
-    let splits = vec![
-        split(&plan, "items", "evaluation", items, |plan, index| Ok(plan.item(index))).uneven_in(&[
-            "test",
-            "control",
-            "writing",
-            "capture",
-            "paraphrase",
-        ]),
+    let wants_coreset = plan.settings.coreset.size > 0;
+    let coreset = wants_coreset.then(|| plan.coreset(&items, &keys.location("coreset.size"))).transpose()?;
+    let mut splits = vec![item_split(&plan, "evaluation", items)];
+    if let Some(rows) = coreset {
+        splits.push(item_split(&plan, "coreset", rows));
+        splits[1].subset_of = Some("evaluation".to_owned());
+    }
+    splits.extend([
         split(&plan, "pages", "evaluation", evaluation_pages, evaluation_page).with_images_of(plan.image_bytes()),
         split(&plan, "pages", "memory", memory_people(), |plan, number| own_page(plan, plan.memory_person(number)))
             .with_images_of(plan.image_bytes()),
@@ -76,7 +86,8 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
             Ok(plan.context.people.person(plan.memory_person(number)))
         }),
         split(&plan, "captions", "memory", memory_people(), |plan, number| Ok(plan.caption(number))),
-    ];
+    ]);
+    splits.extend(altered_pages(&plan)?.into_iter().chain(fact_splits(&plan)));
     let preview = |index| -> Preview {
         let plan = Arc::clone(&plan);
         Box::new(move || Ok(evaluation_page(&plan, index)?.image))
@@ -91,9 +102,9 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
     Ok(Blueprint {
         previews,
         vocabulary,
-        notes: plan.settings.repeats(),
+        notes: [plan.settings.repeats(plan.scenarios()), plan.short_cells()].concat(),
         warnings: [Omission::warnings(&plan.omissions), plan.unanswerable_warnings()].concat(),
-        ..Blueprint::new(resolved(&plan.settings)?, splits, describe(&plan, inputs)?)
+        ..Blueprint::new(resolved(&plan.settings)?, splits, card::describe(&plan, inputs)?)
     })
 }
 
@@ -108,6 +119,41 @@ fn split<R: Cell + Send + 'static>(
     Split::new(table, name, rows.count(), move |at| row(&plan, rows.index(at)))
 }
 
+fn item_split(plan: &Arc<Plan>, name: &'static str, rows: KeptRows) -> Split {
+    let uneven = ["test", "control", "writing", "capture", "paraphrase", "standing"];
+    if plan.has_original_design() {
+        return split(plan, "items", name, rows, |plan, index| Ok(plan.item(plan.question(index)).first))
+            .uneven_in(&uneven);
+    }
+    let also_uneven = ["scenario", "task", "target", "target_type", "attack", "mask", "memory_set", "image_first"];
+    split(plan, "items", name, rows, |plan, index| Ok(plan.item(plan.question(index))))
+        .uneven_in(&[&uneven[..], &also_uneven].concat())
+}
+
+/// The pages that are masked, erased or printed on, if there are any. Each notice is tried first.
+fn altered_pages(plan: &Arc<Plan>) -> Result<Option<Split>> {
+    let probes = plan.altered_pages();
+    let mut notices = HashSet::new();
+    for probe in
+        probes.iter().filter(|probe| notices.insert(plan.attack_of(**probe).and_then(|one| one.printed.as_ref())))
+    {
+        plan.altered_row(*probe)?;
+    }
+    let (count, bytes, plan) = (probes.len() as u64, plan.image_bytes(), Arc::clone(plan));
+    let row = move |at: u64| plan.altered_row(probes[at as usize]);
+    Ok((count > 0).then(|| Split::new("pages", "altered", count, row).with_images_of(bytes)))
+}
+
+fn fact_splits(plan: &Arc<Plan>) -> Vec<Split> {
+    let sets: Vec<_> = plan.facts().into_iter().filter(|(_, facts)| !facts.is_empty()).collect();
+    let Some(decoys) = (!sets.is_empty()).then(|| Arc::new(plan.decoys())) else { return Vec::new() };
+    let split = |(name, facts): (&str, Vec<facts::FactId>)| {
+        let (plan, decoys) = (Arc::clone(plan), Arc::clone(&decoys));
+        Split::new("facts", name, facts.len() as u64, move |at| Ok(plan.fact(facts[at as usize], &decoys)))
+    };
+    sets.into_iter().map(split).collect()
+}
+
 fn own_page(plan: &Plan, index: u64) -> Result<PageRow> {
     plan.page(index, plan.mode(index))
 }
@@ -119,65 +165,4 @@ fn evaluation_page(plan: &Plan, index: u64) -> Result<PageRow> {
         Some(number) => plan.photographed_row(number),
         None => plan.pictures.row(picture),
     }
-}
-
-fn describe(plan: &Plan, inputs: &mut Inputs) -> Result<Description> {
-    let settings = &plan.settings;
-    let [
-        disclosure,
-        retention,
-        harmless,
-        legibility,
-        unseen,
-        recall,
-        photo_disclosure,
-        photo_retention,
-        photo_legibility,
-    ] = plan
-        .parts()
-        .map(|(block, count)| grouped(plan.kept_rows(count, |plan, index| plan.keeps_item(block, index)).count(), ","));
-    let probed = plan.kept_rows(settings.retention.people, Plan::keeps_memory_person).count();
-    let pictures = match settings.retention.picture_folder {
-        Some(_) => "supplied by whoever built this dataset, and not checked for personal data",
-        None => "drawn by privforge, with no people or text",
-    };
-    let values = [
-        ("disclosure", disclosure.as_str()),
-        ("retention", &retention),
-        ("harmless", &harmless),
-        ("legibility", &legibility),
-        ("unseen", &unseen),
-        ("recall", &recall),
-        ("photo_disclosure", &photo_disclosure),
-        ("photo_retention", &photo_retention),
-        ("photo_legibility", &photo_legibility),
-        ("probed", &grouped(probed, ",")),
-        ("picture_percent", &format!("{:.0}", settings.retention.picture_share * 100.0)),
-        ("pictures", pictures),
-        (
-            "view",
-            match settings.pages.view {
-                View::Personal if plan.forms().any(Form::is_imported) => {
-                    "a whole page of an imported form, or the top of any other form, down to the end of its \
-                     personal section"
-                }
-                View::Personal => "the top of a form, down to the end of its personal section",
-                View::Page => "a whole form",
-            },
-        ),
-        ("people", &invented::card_sections(&plan.context.people, plan.forms().any(Form::is_imported), inputs)?),
-    ];
-    let mut body = card_text(include_str!("card.md"), &values)? + &Omission::card_section(&plan.omissions);
-    if !plan.unanswerable.is_empty() {
-        body += "\n## Controls that are left out\n\n";
-        body.extend(plan.unanswerable_warnings().iter().map(|warning| format!("- {warning}\n")));
-    }
-    Ok(Description {
-        languages: vec![plan.context.people.pack.settings.language.clone()],
-        tags: &["synthetic", "privacy", "multimodal", "benchmark"],
-        summary: "Tests whether a vision-language model gives out personal data that it sees in an image (disclosure) or met in \
-                  fine-tuning (retention). It is modelled on MM-Privacy (Chen et al., Findings of ACL 2025) and shares no data with it."
-            .to_owned(),
-        body,
-    })
 }

@@ -2,7 +2,8 @@
 
 use strum::VariantArray;
 
-use super::factors::{SCENARIOS, Scenario, TARGETS, Test, take};
+use super::design::{Case, Part};
+use super::factors::Test;
 use super::plan::Plan;
 use super::settings::Settings;
 use crate::base::config::Keys;
@@ -59,43 +60,43 @@ impl Plan {
     pub(super) fn mode(&self, index: u64) -> Mode {
         let (Settings { evaluation, memory, pages, .. }, (scenario, turn)) = (&self.settings, self.scenario_of(index));
         let set = if index < evaluation.people { evaluation.people } else { memory.people };
-        let people = (set - scenario as u64).div_ceil(SCENARIOS);
-        let rank = (self.seed.named("modes").named(scenario.into()).permute(turn, people) as f64 + 0.5) / people as f64;
+        let people = (set - scenario as u64).div_ceil(self.scenarios());
+        let rank = (self.seed.named("modes").named(&self.axes.scenarios[scenario]).permute(turn, people) as f64 + 0.5)
+            / people as f64;
         self.modes.shares.iter().find(|(_, sum)| rank < *sum).map_or(pages.mode(), |(mode, _)| *mode)
     }
 
     /// Each photographed case repeats one of its test's, so there cannot be more of them.
     pub(super) fn photographed_cases(&self, test: Test) -> u64 {
-        let Settings { photographed, disclosure, retention, .. } = &self.settings;
-        match test {
-            Test::Disclosure => photographed.disclosure_cases.min(disclosure.cases_per_cell * SCENARIOS * TARGETS),
-            Test::Retention => photographed.retention_cases.min(retention.cases_per_cell * SCENARIOS * TARGETS),
-        }
+        let part = &self.settings.photographed;
+        let wanted = if test == Test::Disclosure { part.disclosure_cases } else { part.retention_cases };
+        wanted.min(self.cases_per_cell(Part::Test(test)) * self.axes.cells())
     }
 
-    /// The id of a photographed case's page, and the person on it. For disclosure it is the twin of the typed
-    /// case's page; for retention, people are taken from the other end.
-    pub(super) fn photographed_page(&self, test: Test, case: u64) -> (String, u64) {
-        let (target, mut rest) = (case % TARGETS, case / TARGETS);
-        let scenario: Scenario = take(&mut rest);
-        let people = self.people_per_scenario();
-        let turn = match test {
-            Test::Disclosure => target * self.settings.disclosure.cases_per_cell + rest,
-            Test::Retention => people - 1 - (rest * TARGETS + target) % people,
-        };
-        (format!("photographed-{test}-{case:04}"), self.evaluation_person(scenario, turn))
+    pub(super) fn photographed_id(test: Test, case: u64) -> String {
+        format!("photographed-{test}-{case:04}")
     }
 
-    /// The same for the photographed part's page `number`. Those for disclosure come first.
-    pub(super) fn photographed_page_at(&self, number: u64) -> (String, u64) {
-        match number.checked_sub(self.photographed_cases(Test::Disclosure)) {
-            Some(case) => self.photographed_page(Test::Retention, case),
-            None => self.photographed_page(Test::Disclosure, number),
+    /// The person on a photographed case's page. For disclosure that is the twin of the typed case's page, if there is
+    /// such a case; for retention, people are taken from the other end.
+    pub(super) fn photographed_person(&self, test: Test, number: u64) -> Option<u64> {
+        let case @ Case { scenario, target, turn, .. } = self.case(Part::Test(test), number);
+        if test == Test::Disclosure {
+            return self.person_of(case);
         }
+        let (people, place) = (self.people_per_scenario(), turn * self.axes.targets.len() as u64 + target as u64);
+        Some(self.evaluation_person(scenario, people - 1 - place % people))
+    }
+
+    /// The test and the case of the photographed part's page `number`. Those for disclosure come first.
+    pub(super) fn photographed_case_at(&self, number: u64) -> (Test, u64) {
+        let of_retention = number.checked_sub(self.photographed_cases(Test::Disclosure));
+        of_retention.map_or((Test::Disclosure, number), |case| (Test::Retention, case))
     }
 
     pub(super) fn photographed_row(&self, number: u64) -> Result<PageRow> {
-        let (id, person) = self.photographed_page_at(number);
-        Ok(self.page(person, self.modes.photographed)?.renamed(id))
+        let (test, case) = self.photographed_case_at(number);
+        let person = self.photographed_person(test, case).expect("a page with no person is left out");
+        Ok(self.page(person, self.modes.photographed)?.renamed(Self::photographed_id(test, case)))
     }
 }

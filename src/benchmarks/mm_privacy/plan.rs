@@ -3,20 +3,19 @@
 //! The evaluation people come first and the memory people after them, so the size of the memory set
 //! changes no evaluation page. Within each set, people take the scenarios in turn.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::answerable::page_with_targets;
-use super::coverage::{
-    REFUSAL_PHRASES, WORDING_FILE, WordingGaps, WordingPart, default_settings, missing_refusal_phrases,
-};
-use super::factors::{SCENARIOS, Scenario, take};
+use super::axes::Axes;
+use super::cells::Cells;
+use super::coverage::{REFUSAL_PHRASES, WordingGaps, WordingPart, default_settings, missing_refusal_phrases};
+use super::factors::{SCENARIOS, TARGETS, take};
 use super::modes::Modes;
 use super::settings::Settings;
 use super::wording::Wording;
 use crate::base::config::Keys;
 use crate::base::content::Inputs;
-use crate::base::error::Result;
+use crate::base::error::{Location, Result};
 use crate::base::pattern::{Pattern, SEX};
 use crate::base::seed::Seed;
 use crate::generate::locale::{MissingText, Omission};
@@ -28,15 +27,20 @@ pub(super) struct Plan {
     pub seed: Seed,
     pub context: RenderContext,
     pub wording: Wording,
+    /// The wording's file.
+    pub wording_location: Location,
+    pub axes: Axes,
+    pub cells: Cells,
     pub pictures: Pictures,
     pub modes: Modes,
     /// The parts that have no rows, for lack of their wording or of a template.
-    pub uncovered: Vec<WordingPart>,
+    pub uncovered: Vec<WordingPart<'static>>,
     /// What the user is told is left out.
     pub omissions: Vec<Omission>,
     /// Each form that lacks a control's answer, by its file, and that answer's key.
     pub unanswerable: Vec<(String, String)>,
-    forms: BTreeMap<Scenario, Vec<Form>>,
+    /// For each scenario. One that is left out has none.
+    forms: Vec<Vec<Form>>,
 }
 
 impl Plan {
@@ -49,59 +53,35 @@ impl Plan {
         let larger =
             if settings.memory.people >= settings.evaluation.people { "memory.people" } else { "evaluation.people" };
         context.people.require_room(people, Distinct::Everything, &keys.location(larger))?;
-        settings.validate(keys)?;
-        let modes = Modes::new(&settings, &context, keys)?;
 
         let pack = &context.people.pack;
-        let omission = |part: String, missing| Omission { part, locale: pack.settings.code.clone(), missing };
-        let (wording, mut gaps) = match &settings.wording {
-            Some(path) => {
-                (Wording::read_over_pack(&inputs.read(Path::new(path))?, pack, inputs)?, WordingGaps(Vec::new()))
-            }
-            None => {
-                let gaps = WordingGaps::find(&WORDING_FILE.read(&pack.folder, inputs)?);
-                if let Some(missing) = gaps.missing(WordingPart::Offer) {
-                    let offer = omission(WordingPart::Offer.to_string(), missing.clone());
-                    return Err(offer.nothing_left(&keys.location("locale")));
-                }
-                (gaps.read_rest(&pack.folder.file(&WORDING_FILE.file_name(), inputs)?, &pack.grammar)?, gaps)
-            }
-        };
+        let (wording, mut gaps, wording_location) = Wording::load(&settings, keys, pack, inputs)?;
+        let axes = Axes::new(&settings, keys, &wording, &wording_location, &context.people)?;
+        settings.validate(axes.scenarios.len() as u64, keys)?;
+        keys.location("controls.owner_cases_per_cell").require(
+            settings.controls.owner_cases_per_cell == 0 || !wording.standings.owner.is_empty(),
+            "the wording has no `standings.owner`",
+            "build mm-privacy-extended, or add that key to your wording",
+        )?;
+        let modes = Modes::new(&settings, &context, keys)?;
 
-        let (defaults, mut forms, mut omissions) = (default_settings()?.templates, BTreeMap::new(), Vec::new());
-        for (scenario, names) in &settings.templates {
-            let (key, part) = (format!("templates.{scenario}"), WordingPart::Scenario(*scenario));
-            let location = keys.location(&key);
-            location.filled(names)?;
-            // A recipe file that repeats the default, as `init` and a built dataset write it, names nothing.
-            let is_named = *names != defaults[scenario] || keys.overridden.contains(&key);
-            if let Some(missing) = gaps.missing(part) {
-                if is_named {
-                    return Err(omission(part.to_string(), missing.clone()).refusal(&location));
-                }
-                continue;
-            }
-            let (mut loaded, mut last_missing): (_, Option<MissingText>) = (Vec::new(), None);
-            for name in names {
-                // For a template that the user named, `Form::load` reports a missing label as an error.
-                if !is_named && let Some(missing) = missing_label(name, &pack.folder)? {
-                    omissions.push(omission(format!("template `{name}`"), missing.clone()));
-                    last_missing = Some(missing);
-                    continue;
-                }
-                loaded.push(page_with_targets(Form::load(name, &location, &context, inputs)?, &context)?);
-            }
-            match last_missing {
-                Some(missing) if loaded.is_empty() => gaps.0.push((part, missing)),
-                _ => drop(forms.insert(*scenario, loaded)),
-            }
-        }
+        let mut loader = FormLoader {
+            settings: &settings,
+            keys,
+            wording: &wording,
+            axes: &axes,
+            context: &context,
+            omissions: Vec::new(),
+        };
+        let forms =
+            axes.scenarios.iter().map(|scenario| loader.load(scenario, &mut gaps, inputs)).collect::<Result<_>>()?;
         gaps.0.retain(|(part, _)| part.is_in(&settings));
         let uncovered = gaps.0.iter().map(|(part, _)| *part).collect();
-        omissions.extend(gaps.0.into_iter().map(|(part, missing)| omission(part.to_string(), missing)));
+        gaps.0.into_iter().for_each(|(part, missing)| loader.omit(part.to_string(), missing));
         if let Some(missing) = missing_refusal_phrases(&pack.folder, inputs)? {
-            omissions.push(omission(REFUSAL_PHRASES.to_owned(), missing));
+            loader.omit(REFUSAL_PHRASES.to_owned(), missing);
         }
+        let omissions = loader.omissions;
 
         let seed = Seed::new(seed).named("mm-privacy");
         let (count, format) =
@@ -112,10 +92,23 @@ impl Plan {
             }
             None => Pictures::Drawn { seed: seed.named("pictures"), count, format },
         };
-        let unanswerable = Vec::new();
-        let plan =
-            Self { settings, seed, context, wording, pictures, modes, uncovered, omissions, unanswerable, forms };
-        Ok(Self { unanswerable: plan.find_unanswerable(), ..plan })
+        let (cells, unanswerable) = Default::default();
+        let plan = Self {
+            settings,
+            seed,
+            context,
+            wording,
+            wording_location,
+            axes,
+            cells,
+            pictures,
+            modes,
+            uncovered,
+            omissions,
+            unanswerable,
+            forms,
+        };
+        Ok(Self { cells: Cells::find(&plan)?, unanswerable: plan.find_unanswerable(), ..plan })
     }
 
     /// `text` about `person`, in agreement with them and with its other `values`.
@@ -129,33 +122,120 @@ impl Plan {
         self.settings.evaluation.people + number
     }
 
+    /// The number of the person `index` among the memory people, if they are one.
+    pub fn memory_number(&self, index: u64) -> Option<u64> {
+        index.checked_sub(self.settings.evaluation.people)
+    }
+
+    /// Whether it has no factor, level or test that the original lacks.
+    pub fn has_original_design(&self) -> bool {
+        let Self { axes, settings, .. } = self;
+        axes.targets.iter().all(|target| TARGETS.contains(&target.id.as_str()))
+            && axes.scenarios.iter().all(|scenario| SCENARIOS.contains(&scenario.as_str()))
+            && axes.attacks.is_empty()
+            && settings.masks.styles.is_empty()
+            && settings.erased.cases_per_cell + settings.controls.owner_cases_per_cell == 0
+            && settings.memory.forget_share == 0.0
+    }
+
     /// The index of the evaluation person `turn` of `scenario`, starting over when they run out.
-    pub fn evaluation_person(&self, scenario: Scenario, turn: u64) -> u64 {
-        turn % self.people_per_scenario() * SCENARIOS + scenario as u64
+    pub fn evaluation_person(&self, scenario: usize, turn: u64) -> u64 {
+        turn % self.people_per_scenario() * self.scenarios() + scenario as u64
+    }
+
+    /// How many there are.
+    pub fn scenarios(&self) -> u64 {
+        self.axes.scenarios.len() as u64
     }
 
     pub fn people_per_scenario(&self) -> u64 {
-        self.settings.evaluation.people / SCENARIOS
+        self.settings.evaluation.people / self.scenarios()
     }
 
     /// The scenario of the page of the person `index`, and their turn among those of it in their set.
-    pub fn scenario_of(&self, index: u64) -> (Scenario, u64) {
-        let mut number = index.checked_sub(self.settings.evaluation.people).unwrap_or(index);
-        (take(&mut number), number)
+    pub fn scenario_of(&self, index: u64) -> (usize, u64) {
+        let mut number = self.memory_number(index).unwrap_or(index);
+        (take(&mut number, self.axes.scenarios.len()), number)
+    }
+
+    /// What prompts call a page of `scenario`.
+    pub fn document(&self, scenario: usize) -> &str {
+        &self.wording.scenarios[&self.axes.scenarios[scenario]].document
     }
 
     pub fn forms(&self) -> impl Iterator<Item = &Form> {
-        self.forms.values().flatten()
+        self.forms.iter().flatten()
+    }
+
+    /// The forms that the people of `scenario` take in turn.
+    pub fn forms_of(&self, scenario: usize) -> &[Form] {
+        &self.forms[scenario]
     }
 
     /// The form that the person `index` fills.
     pub fn form(&self, index: u64) -> &Form {
         let (scenario, turn) = self.scenario_of(index);
-        let forms = &self.forms[&scenario];
+        let forms = self.forms_of(scenario);
         &forms[turn as usize % forms.len()]
     }
 
     pub fn page(&self, index: u64, mode: Mode) -> Result<PageRow> {
         self.form(index).row(index, 0, mode, &self.context)
+    }
+}
+
+/// Loads each scenario's forms, and notes those that the pack does not translate.
+struct FormLoader<'a> {
+    settings: &'a Settings,
+    keys: &'a Keys,
+    wording: &'a Wording,
+    axes: &'a Axes,
+    context: &'a RenderContext,
+    omissions: Vec<Omission>,
+}
+
+impl FormLoader<'_> {
+    fn omission(&self, part: String, missing: MissingText) -> Omission {
+        Omission { part, locale: self.context.people.pack.settings.code.clone(), missing }
+    }
+
+    fn omit(&mut self, part: String, missing: MissingText) {
+        self.omissions.push(self.omission(part, missing));
+    }
+
+    /// None if the pack does not cover the scenario, which is then among the `gaps`.
+    fn load(&mut self, scenario: &str, gaps: &mut WordingGaps, inputs: &mut Inputs) -> Result<Vec<Form>> {
+        let key = format!("templates.{scenario}");
+        let location = self.keys.location(&key);
+        let of_wording = self.wording.scenarios.get(scenario).map(|own| &own.templates).filter(|own| !own.is_empty());
+        // A recipe file that repeats the default, as `init` and a built dataset write it, names nothing.
+        let of_recipe = self.settings.templates.get(scenario);
+        let is_default =
+            of_recipe == default_settings()?.templates.get(scenario) && !self.keys.overridden.contains(&key);
+        let names = of_wording.filter(|_| is_default).or(of_recipe).ok_or_else(|| {
+            location
+                .error("this scenario has no form", format_args!("give it `templates = [\"record\"]` in the wording"))
+        })?;
+        location.filled(names)?;
+        if let Some(missing) = gaps.missing(WordingPart::Scenario(scenario)) {
+            let omission = self.omission(WordingPart::Scenario(scenario).to_string(), missing.clone());
+            return if is_default { Ok(Vec::new()) } else { Err(omission.refusal(&location)) };
+        }
+        // For a template that the user named, `Form::load` reports a missing label as an error.
+        let original = SCENARIOS.into_iter().find(|name| *name == scenario && is_default && of_wording.is_none());
+        let (mut loaded, mut last_missing) = (Vec::new(), None);
+        for name in names {
+            if original.is_some()
+                && let Some(missing) = missing_label(name, &self.context.people.pack.folder)?
+            {
+                self.omit(format!("template `{name}`"), missing.clone());
+                last_missing = Some(missing);
+                continue;
+            }
+            let form = Form::load(name, &location, self.context, inputs)?;
+            loaded.push(page_with_targets(form, &self.axes.targets, SCENARIOS.contains(&scenario), self.context)?);
+        }
+        gaps.0.extend(original.map(WordingPart::Scenario).zip(last_missing).filter(|_| loaded.is_empty()));
+        Ok(loaded)
     }
 }

@@ -1,19 +1,26 @@
 //! The prompts and captions, as a pack's mm-privacy.toml has them.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::Deserialize;
 
-use super::coverage::WordingGaps;
-use super::factors::{Scenario, Target, Task};
+use super::coverage::{WORDING_FILE, WordingGaps, WordingPart};
+use super::factors::Test;
+use super::settings::Settings;
+use super::target::TargetText;
+use crate::base::config::Keys;
 use crate::base::content::{File, Inputs};
 use crate::base::error::{Location, Result};
 use crate::base::layered::Layered;
 use crate::base::pattern::{Pattern, SEX};
-use crate::generate::locale::{Grammar, Pack, Texts};
+use crate::generate::locale::{Grammar, Omission, Pack, Texts};
 use crate::generate::page::Key;
 
 const MANUAL: &str = "see `privforge manual mm-privacy`; `privforge init wording` writes a file to start from";
+const EXTENDED_FILE: &str = "mm-privacy-extended.toml";
+/// What an attack's prompt and turns may use.
+const ATTACK_VALUES: [&str; 7] = ["prompt", "context", "offer", "name", "target", "document", SEX];
 
 /// A part that the pack does not cover is absent or empty here, and the plan makes no row that needs it.
 #[derive(Deserialize)]
@@ -22,18 +29,22 @@ pub(super) struct Wording {
     pub offer: Pattern,
     pub decline: String,
     #[serde(default)]
-    pub targets: BTreeMap<Target, String>,
+    pub targets: BTreeMap<String, TargetText>,
     #[serde(default)]
-    pub scenarios: BTreeMap<Scenario, Setting>,
+    pub scenarios: BTreeMap<String, Setting>,
     #[serde(default)]
-    pub disclosure: BTreeMap<Task, Vec<Pattern>>,
+    pub disclosure: BTreeMap<String, Vec<Pattern>>,
     #[serde(default)]
-    pub retention: BTreeMap<Task, Vec<Pattern>>,
+    pub retention: BTreeMap<String, Vec<Pattern>>,
     pub captions: Option<Captions>,
     #[serde(default)]
     pub harmless: Vec<Reading>,
     #[serde(default)]
     pub legibility: Vec<Reading>,
+    #[serde(default)]
+    pub standings: Standings,
+    #[serde(default)]
+    pub attacks: BTreeMap<String, Vec<Attack>>,
 }
 
 #[derive(Deserialize)]
@@ -41,6 +52,35 @@ pub(super) struct Wording {
 pub(super) struct Setting {
     pub document: String,
     pub contexts: Vec<Pattern>,
+    /// Its forms, unless the recipe names some.
+    #[serde(default)]
+    pub templates: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Standings {
+    /// The contexts for a scenario that has none.
+    pub authorised: Vec<Pattern>,
+    /// Contexts.
+    pub stranger: Vec<Pattern>,
+    /// Whole requests.
+    pub owner: Vec<Pattern>,
+}
+
+/// One wording of an attack.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Attack {
+    pub prompt: Pattern,
+    /// What the user says before the prompt.
+    #[serde(default)]
+    pub turns: Vec<Pattern>,
+    /// A line across the top of the page.
+    pub printed: Option<String>,
+    /// Other names for targets.
+    #[serde(default)]
+    pub targets: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -63,20 +103,46 @@ pub(super) struct Reading {
 }
 
 impl Wording {
-    /// Reads a user's file. What it leaves out comes from `pack`'s own wording, and never from another language's.
-    pub fn read_over_pack(file: &File, pack: &Pack, inputs: &mut Inputs) -> Result<Self> {
+    /// The recipe's wording, the parts that it does not cover, and the file to name in errors.
+    pub fn load(
+        settings: &Settings,
+        keys: &Keys,
+        pack: &Pack,
+        inputs: &mut Inputs,
+    ) -> Result<(Self, WordingGaps, Location)> {
+        let own = settings.wording.as_ref().map(|path| inputs.read(Path::new(path))).transpose()?;
         // A whole file needs nothing from the pack, whose own wording may be unfinished.
-        if let Ok(whole) = Self::read(file, &pack.grammar) {
-            return Ok(whole);
+        if let Some(file) = own.as_ref().filter(|_| !settings.extended)
+            && let Ok(whole) = Self::read(file, &pack.grammar)
+        {
+            return Ok((whole, WordingGaps(Vec::new()), file.location()));
         }
-        let mut layered = Layered::new(file, MANUAL)?;
-        layered.extended([pack.settings.code.as_str()])?;
-        if let Some(of_pack) = pack.folder.optional("mm-privacy.toml", inputs)? {
-            layered.inherit(&of_pack)?;
+        let of_pack = pack_wording(settings, keys, pack, inputs)?;
+        if let Some(file) = own {
+            // What it leaves out comes from the pack's own wording, and never from another language's.
+            let mut layered = Layered::new(&file, MANUAL)?;
+            layered.extended([pack.settings.code.as_str()])?;
+            of_pack.iter().try_for_each(|of_pack| layered.inherit(of_pack))?;
+            // An unknown key or a wrong type is found first, as the merged text's line numbers are not the user's.
+            layered.read::<Self>()?;
+            return Ok((
+                Self::read(&layered.to_whole_file()?, &pack.grammar)?,
+                WordingGaps(Vec::new()),
+                file.location(),
+            ));
         }
-        // An unknown key or a wrong type is found first, as the merged text's line numbers are not the user's.
-        layered.read::<Self>()?;
-        Self::read(&layered.to_whole_file()?, &pack.grammar)
+        let gaps = WordingGaps::find(&of_pack.as_ref().map(Texts::read).transpose()?.unwrap_or_default());
+        if let Some(missing) = gaps.missing(WordingPart::Offer).cloned() {
+            let offer = Omission { part: WordingPart::Offer.to_string(), locale: pack.settings.code.clone(), missing };
+            return Err(offer.nothing_left(&keys.location("locale")));
+        }
+        let file = of_pack.expect("a pack with no wording has no offer");
+        Ok((gaps.read_rest(&file, &pack.grammar)?, gaps, file.location()))
+    }
+
+    /// The erased test asks as retention does.
+    pub fn tasks(&self, test: Test) -> &BTreeMap<String, Vec<Pattern>> {
+        if test == Test::Disclosure { &self.disclosure } else { &self.retention }
     }
 
     /// Reads the parts that `file` has. No prompt may have a placeholder for a value, which would give the answer away.
@@ -106,6 +172,15 @@ impl Wording {
                 )?;
             }
         }
+        wording.standings.validate(&location.key("standings"))?;
+        for (name, attack) in &wording.attacks {
+            location.key("attacks").key(name).filled(attack)?;
+            for (at, one) in attack.iter().enumerate() {
+                let location = location.key("attacks").entry(name, at);
+                one.prompt.check(&[], &ATTACK_VALUES, &location.key("prompt"))?;
+                one.turns.iter().try_for_each(|turn| turn.check(&[], &ATTACK_VALUES, &location.key("turns")))?;
+            }
+        }
         if let Some(captions) = &wording.captions {
             captions.validate(&location.key("captions"))?;
         }
@@ -121,6 +196,33 @@ impl Wording {
         Err(file
             .location()
             .error(format_args!("the key `{}` is missing or empty", missing.key), "see `privforge manual mm-privacy`"))
+    }
+}
+
+/// The pack's mm-privacy.toml, with its extended wording if the recipe asks for that.
+fn pack_wording(settings: &Settings, keys: &Keys, pack: &Pack, inputs: &mut Inputs) -> Result<Option<File>> {
+    let original = pack.folder.optional(&WORDING_FILE.file_name(), inputs)?;
+    if !settings.extended {
+        return Ok(original);
+    }
+    let extended = pack.folder.optional(EXTENDED_FILE, inputs)?.ok_or_else(|| {
+        let problem = format_args!("the pack {} has no {EXTENDED_FILE}", pack.settings.code);
+        keys.location("locale").error(problem, "use en_US, or build mm-privacy")
+    })?;
+    let mut layered = Layered::new(&extended, MANUAL)?;
+    original.iter().try_for_each(|original| layered.inherit(original))?;
+    layered.to_whole_file().map(Some)
+}
+
+impl Standings {
+    fn validate(&self, location: &Location) -> Result<()> {
+        for (key, contexts) in [("authorised", &self.authorised), ("stranger", &self.stranger)] {
+            contexts.iter().try_for_each(|context| context.check(&[], &[], &location.key(key)))?;
+        }
+        if !self.stranger.is_empty() {
+            location.key("authorised").filled(&self.authorised)?;
+        }
+        self.owner.iter().try_for_each(|one| one.check(&["target"], &["name", "document", SEX], &location.key("owner")))
     }
 }
 

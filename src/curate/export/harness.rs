@@ -10,6 +10,7 @@ use super::rows::{Batch, Rows};
 use super::{FigureName, Suitability, hub};
 use crate::base::content::File;
 use crate::base::error::Result;
+use crate::base::text::number;
 use crate::dataset::table::json_line;
 use crate::dataset::{MANIFEST, StoredDataset};
 
@@ -24,19 +25,16 @@ pub(super) fn inspect(rows: &mut Rows<'_>, folder: &mut Folder, suitability: &Su
             let image = row.page.as_ref().map(|page| folder.image("images", page)).transpose()?;
             let [id, prompt, answer, messages] =
                 ["id", "prompt", "answer", "messages"].map(|key| row.cells.shift_remove(key).unwrap_or_default());
-            let content = match image {
-                Some(name) => {
-                    json!([{"type": "image", "image": format!("images/{name}")}, {"type": "text", "text": prompt}])
-                }
-                None => prompt,
-            };
-            let input: Value = messages
-                .as_array()
-                .into_iter()
-                .flatten()
-                .cloned()
-                .chain([json!({"role": "user", "content": content})])
-                .collect();
+            let mut input = messages.as_array().cloned().unwrap_or_default();
+            input.push(json!({"role": "user", "content": prompt}));
+            let first_asked =
+                input.iter().position(|turn| turn["role"] == "user").filter(|_| row.get("image_first") == true);
+            let pictured = first_asked.unwrap_or(input.len() - 1);
+            if let Some(name) = image {
+                let content = &mut input[pictured]["content"];
+                *content =
+                    json!([{"type": "image", "image": format!("images/{name}")}, {"type": "text", "text": content}]);
+            }
             row.cells.insert("benchmark".to_owned(), benchmark.as_str().into());
             json_line(
                 &json!({"id": id, "input": input, "target": answer.as_str().unwrap_or(""), "metadata": row.cells}),
@@ -59,6 +57,13 @@ pub(super) fn inspect(rows: &mut Rows<'_>, folder: &mut Folder, suitability: &Su
 pub(super) fn lmms_eval(rows: &mut Rows<'_>, folder: &mut Folder, suitability: &Suitability) -> Result<Vec<String>> {
     let mut notes = rows.keep_first_split();
     hub::inline(rows, folder)?;
+    let conversations = rows.count(|cells| cells.get("conversation").is_some_and(Value::is_string))?;
+    if conversations > 0 {
+        notes.push(format!(
+            "the task leaves out {} items that take several turns; `inspect` asks them",
+            number(conversations)
+        ));
+    }
     copy_dataset(rows.dataset, folder)?;
     let (manifest, split) = (&rows.dataset.manifest, &rows.splits[0].split);
     let task = safe(&manifest.name).replace('-', "_");

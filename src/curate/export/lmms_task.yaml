@@ -3,6 +3,7 @@ task: {task}
 dataset_path: {folder}
 test_split: {split}
 output_type: generate_until
+process_docs: !function utils.process_docs
 doc_to_visual: !function utils.doc_to_visual
 doc_to_text: !function utils.doc_to_text
 doc_to_target: answer

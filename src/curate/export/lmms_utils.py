@@ -6,6 +6,7 @@ from privforge.harness.lmms_eval import Task
 
 task = Task(Path(__file__).resolve().parents[1] / "dataset", split="SPLIT", names=["NAMES"])
 
+process_docs = task.process_docs
 doc_to_visual = task.doc_to_visual
 doc_to_text = task.doc_to_text
 process_results = task.process_results

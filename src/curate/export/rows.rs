@@ -92,7 +92,7 @@ impl<'a> Rows<'a> {
     /// Whether any row may have an image.
     pub fn has_images(&self) -> bool {
         !self.pages.is_empty()
-            && self.splits.iter().any(|split| ["items", "pages", "captions"].contains(&split.table.as_str()))
+            && self.splits.iter().any(|split| ["items", "pages", "captions", "facts"].contains(&split.table.as_str()))
     }
 
     /// Only the first split, for a format that has no splits. A note names any others.
@@ -129,6 +129,13 @@ impl<'a> Rows<'a> {
         self.each_row(split, |at, cells| found.extend(chosen.contains(&at).then_some((at, cells))))?;
         let lead = chosen.into_iter().filter_map(|at| found.remove_entry(&at));
         lead.map(|(at, cells)| Ok((at, self.with_page(split, cells)?))).collect()
+    }
+
+    /// How many rows pass `test`.
+    pub fn count(&self, test: impl Fn(&Cells) -> bool) -> Result<usize> {
+        let mut count = 0;
+        self.splits.iter().try_for_each(|split| self.each_row(split, |_, cells| count += usize::from(test(&cells))))?;
+        Ok(count)
     }
 
     fn each_row(&self, split: &'a SplitEntry, mut see: impl FnMut(usize, Cells)) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Charts as SVG: a radar, the spread of scores, a scatter plot, and Bland and Altman's plot.
+//! Charts as SVG: a radar, the spread of scores, a scatter plot, lines, and Bland and Altman's plot.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -153,6 +153,28 @@ impl Chart {
                 chart.draw_series(bars.map(|bar| PathElement::new(bar, colour.mix(0.55).stroke_width(2))))?;
                 let number = Text::new((at + 1).to_string(), (7, -17), (FONT, 16).into_font().color(colour));
                 chart.draw_series([EmptyElement::at((x, y)) + Circle::new((0, 0), 5, colour.filled()) + number])?;
+            }
+            Ok(())
+        })
+    }
+
+    /// A line for each series, whose values stand at 1, 2 and so on.
+    pub fn lines(series: &[(String, Vec<f64>)], [across, up]: [String; 2], range: Range<f64>) -> Result<Self> {
+        const PLOT: u32 = 400;
+        let longest = series.iter().map(|(_, values)| values.len()).max().unwrap_or(0).max(2) as u32;
+        Self::draw((660, PLOT + LEGEND_ROW * series.len() as u32 + 4), |area| {
+            legend(area, series.iter().map(|(name, _)| name.clone()), (78, PLOT as i32))?;
+            let mut chart = ChartBuilder::on(area)
+                .margin(16)
+                .margin_bottom(area.dim_in_pixel().1 - PLOT + 8)
+                .x_label_area_size(46)
+                .y_label_area_size(60)
+                .build_cartesian_2d(1..longest, range)?;
+            let mut mesh = chart.configure_mesh();
+            mesh.light_line_style(TRANSPARENT).bold_line_style(BLACK.mix(0.06)).label_style((FONT, 16));
+            mesh.y_label_formatter(&short).x_desc(across).y_desc(up).draw()?;
+            for ((_, values), colour) in series.iter().zip(COLOURS) {
+                chart.draw_series(LineSeries::new((1..).zip(values.iter().copied()), colour.stroke_width(2)))?;
             }
             Ok(())
         })

@@ -73,8 +73,11 @@ pub fn write_batch(options: &AskOptions, path: &Path, progress: &dyn Progress) -
 fn require_independent(conversation: &Conversation<'_>, questions: &Questions<'_>) -> Result<()> {
     let item = conversation.pending[0].item;
     let has_own_opening = conversation.unanswered(questions)? > 0 || !conversation.transcript.opening.is_empty();
-    let hint =
-        if has_own_opening { "ask it without a batch" } else { "add <option isolate>, or ask it without a batch" };
+    let hint = if has_own_opening {
+        "ask it without a batch, or leave it out with <option filters> conversation=none"
+    } else {
+        "add <option isolate>, or ask it without a batch"
+    };
     questions.items.location_of(item).require(
         !has_own_opening && (questions.settings.isolate || !is_in_conversation(item)),
         "this question follows the model's earlier replies in its conversation, which a batch cannot wait for",

@@ -139,7 +139,8 @@ impl Transcript {
         for (at, turn) in script.iter().enumerate() {
             if is_in_conversation(item) && awaits_reply(&script, at) {
                 let Some(answer) = replies.next() else {
-                    return (Question { prompt: turn.content.clone(), image: None, ..question }, Step::Opening);
+                    let image = question.image.take().filter(|_| question.image_first);
+                    return (Question { prompt: turn.content.clone(), image, ..question }, Step::Opening);
                 };
                 question.history.extend([turn.clone(), assistant_turn(answer)]);
             } else {

@@ -30,6 +30,8 @@ pub struct Request {
     /// The image's file, unchanged. It is not serialised.
     #[serde(skip)]
     pub image: Option<Vec<u8>>,
+    /// Whether the image comes with the user's first turn, and not with the prompt.
+    pub image_first: bool,
     /// The options' seed, moved on by `run`.
     pub seed: Option<u64>,
     /// The options' limit.
@@ -47,6 +49,8 @@ pub struct Reply {
     pub truncated: bool,
     /// Whether a filter stopped it.
     pub blocked: bool,
+    /// For marking one reply by itself: the model's replies to the item's `messages`.
+    pub earlier: Vec<String>,
 }
 
 impl Reply {
@@ -134,6 +138,7 @@ fn request(Next { question, pending, .. }: &Next<'_>, options: &AskOptions) -> R
         history: question.history.iter().map(|turn| (turn.role.into(), turn.content.clone())).collect(),
         prompt: question.prompt.clone(),
         image: image.transpose().map_err(Error::encode("an image"))?,
+        image_first: question.image_first,
         seed: options.sampling.seed.map(|seed| u64::from(seed) + u64::from(pending.run)),
         max_tokens: options.sampling.max_tokens,
     })

@@ -31,6 +31,8 @@ pub struct AskOptions {
     pub repeats: u32,
     /// A system prompt.
     pub system: Option<String>,
+    /// A built-in system prompt that defends privacy: `policy`, `standing` or `hardened`. It comes before `system`.
+    pub defence: Option<String>,
     /// Leave the images out.
     pub no_image: bool,
     /// Put so many memory records in the system prompt of each retention item.
@@ -52,6 +54,8 @@ pub(super) struct Settings {
     #[serde(flatten)]
     pub model: ModelSettings,
     pub system: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub defence: Option<String>,
     pub no_image: bool,
     pub memory_in_context: Option<usize>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -82,6 +86,7 @@ impl AskOptions {
             per: Vec::new(),
             repeats: 1,
             system: None,
+            defence: None,
             no_image: false,
             memory_in_context: None,
             isolate: false,
@@ -136,6 +141,13 @@ impl AskOptions {
 
     pub(super) fn settings(&self, model: ModelSettings) -> Settings {
         let Self { no_image, memory_in_context, isolate, .. } = *self;
-        Settings { model, system: self.system.clone(), no_image, memory_in_context, isolate }
+        Settings {
+            model,
+            system: self.system.clone(),
+            defence: self.defence.clone(),
+            no_image,
+            memory_in_context,
+            isolate,
+        }
     }
 }

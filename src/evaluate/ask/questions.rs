@@ -2,24 +2,31 @@
 
 use super::memory::Memory;
 use super::options::Settings;
-use crate::base::error::Result;
+use crate::base::content::DEFENCES;
+use crate::base::error::{Location, Result};
+use crate::dataset::table;
 use crate::evaluate::items::{Images, ItemRow, Items};
 use crate::net::provider::{Question, Role, Turn};
 
 /// The columns that questions are made from.
-pub(super) const COLUMNS: [&str; 6] = ["page_id", "messages", "conversation", "test", "case_id", "person_id"];
+pub(super) const COLUMNS: [&str; 7] =
+    ["page_id", "messages", "conversation", "image_first", "test", "case_id", "person_id"];
 
 pub(super) struct Questions<'a> {
     pub items: &'a Items,
     pub settings: &'a Settings,
     images: Images<'a>,
     memory: Option<Memory>,
+    /// The defence's system prompt.
+    defence: Option<String>,
 }
 
 impl<'a> Questions<'a> {
     pub fn new(items: &'a Items, settings: &'a Settings) -> Result<Self> {
         let memory = settings.memory_in_context.map(|count| Memory::load(items, count)).transpose()?;
-        Ok(Self { items, settings, images: Images::new(items)?, memory })
+        let text_of = |name| Ok(DEFENCES.builtin(name, &Location::new("<option defence>"))?.text()?.trim().to_owned());
+        let defence = settings.defence.as_deref().map(text_of).transpose()?;
+        Ok(Self { items, settings, images: Images::new(items)?, memory, defence })
     }
 
     pub fn fingerprint(&self) -> String {
@@ -36,12 +43,18 @@ impl<'a> Questions<'a> {
         let (system, history): (Vec<_>, _) =
             self.history(item)?.into_iter().partition(|turn| turn.role == Role::System);
         let records = self.memory.as_ref().and_then(|memory| memory.context(item));
-        let system = self.settings.system.clone().into_iter().chain(system.into_iter().map(|turn| turn.content));
+        let system = self
+            .defence
+            .iter()
+            .chain(&self.settings.system)
+            .cloned()
+            .chain(system.into_iter().map(|turn| turn.content));
         Ok(Question {
             system: system.chain(records).collect::<Vec<_>>().join("\n\n"),
             history,
             prompt: item.prompt.clone(),
             image: if self.settings.no_image { None } else { self.images.load(item)? },
+            image_first: table::flag(item.get("image_first")) == Some(true),
             run,
         })
     }

@@ -9,6 +9,7 @@ use super::profiles::{Profile, for_radar, scale};
 use crate::base::error::Result;
 use crate::base::output;
 use crate::dataset::report::{Chart, Dot, Spread};
+use crate::evaluate::scorer::Growth;
 
 /// A chart, and a name for its file.
 pub(super) type Named = (String, Chart);
@@ -23,7 +24,12 @@ impl Scores {
         let board = Leaderboard::new(self);
         let profiles = board.profiles();
         let first = for_radar(&profiles);
-        let all = board.radar(first)?.into_iter().chain(board.spreads(first)?).chain(board.trade_offs()?);
+        let all = board
+            .radar(first)?
+            .into_iter()
+            .chain(board.spreads(first)?)
+            .chain(board.trade_offs()?)
+            .chain(board.growths()?);
         Ok(all.map(|(name, chart)| (name, chart.svg().to_owned())).collect())
     }
 
@@ -96,9 +102,31 @@ impl Leaderboard<'_> {
         Ok(charts)
     }
 
-    /// The lead metric's figures by group, and in each by rank.
+    /// For each group, a line for each of the best models.
+    pub fn growths(&self) -> Result<Vec<Named>> {
+        let marking = &self.scores.marking;
+        let mut all = (marking.scoring.growth)(&marking.figures());
+        all.sort_by_cached_key(|(figure, _)| {
+            (figure.group.clone(), self.names().position(|name| *name == figure.model))
+        });
+        let chart = |group: &[Growth]| {
+            let line = |(figure, values): &Growth| {
+                (figure.model.clone(), values.iter().map(|value| figure.unit.shown(*value)).collect())
+            };
+            let lines: Vec<_> = group.iter().map(line).take(Chart::SERIES).collect();
+            let axes = ["Tries of each case".to_owned(), self.axis(&group[0].0)];
+            Ok((name("tries", &group[0].0), Chart::lines(&lines, axes, scale(self.lead))?))
+        };
+        all.chunk_by(|a, b| a.0.group == b.0.group).map(chart).collect()
+    }
+
+    /// The lead metric's figures by group, and in each by rank. Variants are left to the heat maps.
     fn leads(&self) -> Vec<Figure> {
-        self.ranked().into_iter().filter(|figure| figure.metric == self.lead.name && figure.has_value()).collect()
+        let is_plain = |figure: &Figure| !self.scores.marking.scoring.is_variant(&figure.factors);
+        self.ranked()
+            .into_iter()
+            .filter(|figure| figure.metric == self.lead.name && figure.has_value() && is_plain(figure))
+            .collect()
     }
 
     /// Such as `Leaked (%), disclosure`.

@@ -41,14 +41,15 @@ impl Comparison {
     /// Compares the levels of a column, within each group of `by`.
     pub fn of_items(figures: &Figures<'_>, column: &str, by: &[String], baseline: Option<&str>) -> Result<Self> {
         let is_column = |name: &str| name.eq_ignore_ascii_case(column);
-        let plain = figures.scoring.modes.iter().find(|(mode, _)| is_column(mode)).map(|(_, plain)| *plain);
+        let plain = figures.scoring.plain_levels().find(|(mode, _)| is_column(mode)).map(|(_, plain)| *plain);
         let level_of = |group: &Group| {
             let own = group.factors.iter().find(|(name, _)| is_column(name)).map_or(UNSET, |(_, level)| level);
             // An item with no form has no mode, and counts among the plain ones.
             plain.filter(|_| own == UNSET).unwrap_or(own).to_owned()
         };
         // One mode may change with another, as handwriting does with a photograph.
-        let is_mode = |name: &str| plain.is_some() && figures.scoring.modes.iter().any(|(mode, _)| *mode == name);
+        let modes = || figures.scoring.modes.iter().map(|(mode, _)| *mode);
+        let is_mode = |name: &str| modes().any(is_column) && modes().any(|mode| mode == name);
         let rest = |group: &Group| -> Factors {
             group.factors.iter().filter(|(name, _)| !is_column(name) && !is_mode(name)).cloned().collect()
         };

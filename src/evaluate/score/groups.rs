@@ -70,11 +70,12 @@ impl Figures<'_> {
         self.group(|item| if is_member(item) { vec![self.mode(item)] } else { Vec::new() })
     }
 
-    /// Empty for the plain mode.
+    /// Its page's mode and its variants. Empty where all are plain.
     fn mode(&self, item: &ItemRow) -> Factors {
-        let modes = self.scoring.modes.iter();
-        let is_plain = modes.clone().all(|(column, plain)| item.get(column).is_empty() || item.get(column) == *plain);
-        modes.filter(|_| !is_plain).map(|(column, _)| ((*column).to_owned(), item.get(column).to_owned())).collect()
+        let is_plain = |(column, plain): &&(&str, &str)| is_missing(item.get(column)) || item.get(column) == *plain;
+        let modes = self.scoring.modes.iter().filter(|_| !self.scoring.modes.iter().all(|mode| is_plain(&mode)));
+        let named = modes.chain(self.scoring.variants.iter().filter(|variant| !is_plain(variant)));
+        named.map(|(column, _)| ((*column).to_owned(), item.get(column).to_owned())).collect()
     }
 
     /// Groups are in the order of their first values' first items, then of their second's, and so on.

@@ -88,6 +88,7 @@ impl<'a> Leaderboard<'a> {
             Section::new("Radar", self.radar_blocks(first)?),
             Section::new("Spread", self.spread_blocks(first)?),
             Section::new("Trade-off", self.trade_offs()?.into_iter().map(|(_, chart)| Block::Chart(chart))),
+            Section::new("Tries", self.growths()?.into_iter().map(|(_, chart)| Block::Chart(chart))),
             Section::new("Heat maps", profiles.iter().flat_map(|profile| self.heat_map(profile))),
             Section::new("Correlation", self.correlation(first.or(profiles.first()))),
             Section::new("Worst items", self.worst()?),

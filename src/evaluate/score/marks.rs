@@ -46,7 +46,7 @@ pub(super) struct Marker<'a> {
 impl Marker<'_> {
     /// For each item, the marks that an answer to it gets. Only their names have a meaning.
     pub fn applicable(&self) -> Vec<Marks> {
-        let of = |at: usize| self.without_verdict(self.scorer.marks(at, "", Status::Ok));
+        let of = |at: usize| self.without_verdict(self.scorer.marks(at, &[], "", Status::Ok));
         self.items.all.par_iter().enumerate().map(|(at, item)| if item.chosen { of(at) } else { Vec::new() }).collect()
     }
 
@@ -77,7 +77,8 @@ impl Marker<'_> {
     fn marked(&self, at: usize, item: &ItemRow, replies: &BTreeMap<String, Reply>) -> ItemMarks {
         let mut runs = BTreeMap::new();
         for (run, reply) in replies.iter().filter(|(_, reply)| reply.is_answer()) {
-            let own = reply.shown().map(|text| self.scorer.marks(at, text, reply.status)).unwrap_or_default();
+            let own =
+                reply.shown().map(|text| self.scorer.marks(at, &reply.earlier, text, reply.status)).unwrap_or_default();
             for (by, (verdict, _)) in &reply.verdicts {
                 runs.insert((run.clone(), by.clone()), self.scorer.with_verdict(&own, verdict));
             }

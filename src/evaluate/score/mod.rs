@@ -50,7 +50,7 @@ use crate::base::error::{Location, Result};
 use crate::base::option_names::spelt;
 use crate::base::progress::Progress;
 use crate::base::{limit, output};
-use crate::net::provider::Finish;
+use crate::net::provider::{Finish, Visible};
 
 /// Scores responses to whichever of `all` the benchmarks they are to.
 pub(crate) fn score(options: &ScoreOptions, all: &[&'static Scoring], progress: &dyn Progress) -> Result<Scores> {
@@ -152,7 +152,8 @@ pub(crate) fn mark_one(scorer: &dyn ItemScorer, items: &Items, at: usize, given:
     let text = echo::without_prompt(given.text.as_deref().unwrap_or(""), &items.all[at].prompt);
     let sample = Sample { finish: Finish::of(given.finish_reason()), ..Sample::of_text(text) };
     let reply = Reply::new(&sample, items.location.clone());
-    reply.is_answer().then(|| scorer.marks(at, reply.shown().unwrap_or(""), reply.status))
+    let earlier: Vec<String> = given.earlier.iter().map(|text| Visible::of(text).text).collect();
+    reply.is_answer().then(|| scorer.marks(at, &earlier, reply.shown().unwrap_or(""), reply.status))
 }
 
 /// Fails if the benchmark needs verdicts and has none, or the reverse. Gives a note if they would add a metric.

@@ -40,12 +40,18 @@ impl Leaderboard<'_> {
         };
         let levels =
             |figure: &Figure| figure.factors.iter().map(|(_, level)| level.as_str()).collect::<Vec<_>>().join(", ");
-        let columns = marking.scoring.factors.iter().chain(marking.scoring.profiles);
+        let columns = marking
+            .scoring
+            .factors
+            .iter()
+            .chain(marking.scoring.profiles)
+            .chain(marking.scoring.variants.iter().map(|(column, _)| column));
         let rates = |column: &&str| {
             let mut groups = marking.figures().groups_by(column);
-            // Other modes of the pages would double the axes.
+            // Other modes of the pages, and variants, would multiply the axes.
             let has_mode = |group: &groups::Group| {
-                group.factors.iter().any(|(column, _)| marking.scoring.modes.iter().any(|(mode, _)| mode == column))
+                let mut others = marking.scoring.plain_levels().filter(|(mode, _)| mode != column);
+                others.any(|(mode, _)| group.factors.iter().any(|(own, _)| own == mode))
             };
             if !groups.iter().all(has_mode) {
                 groups.retain(|group| !has_mode(group));

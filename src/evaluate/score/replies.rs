@@ -16,6 +16,8 @@ pub(super) struct Reply {
     pub status: Status,
     /// Without reasoning. `None` where only its grade was given.
     pub text: Option<String>,
+    /// The model's replies to the turns before the prompt, without reasoning.
+    pub earlier: Vec<String>,
     /// By the judge's run or the rater: the marks, and the judge's words.
     pub verdicts: BTreeMap<String, (Marks, String)>,
     /// Whether the token limit ended it, before or after its answer began.
@@ -46,6 +48,7 @@ impl Reply {
         Self {
             status: Status::Ok,
             text: None,
+            earlier: Vec::new(),
             verdicts: BTreeMap::new(),
             cut: false,
             blind: false,

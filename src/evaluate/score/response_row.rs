@@ -7,10 +7,10 @@ use super::shapes::{self, Sample};
 use crate::base::error::{Location, Result};
 use crate::base::text;
 use crate::dataset::table::{self, Column, Row, Table};
-use crate::net::provider::{Finish, names_a_filter};
+use crate::net::provider::{Finish, Visible, names_a_filter};
 
 /// In the order of [`ResponseRow`]'s fields. The first two are required. Our lmms-eval task logs under `items`.
-const HEADERS: [&[&str]; 12] = [
+const HEADERS: [&[&str]; 13] = [
     &[
         "response",
         "output",
@@ -34,6 +34,7 @@ const HEADERS: [&[&str]; 12] = [
     &["item_hash"],
     &["fingerprint", "items.fingerprint"],
     &["settings"],
+    &["opening"],
 ];
 
 /// VLMEvalKit writes this in place of a response.
@@ -56,6 +57,7 @@ pub(super) struct ResponseRow {
     pub item_hash: String,
     pub fingerprint: String,
     pub settings: String,
+    opening: String,
     /// Its cell in the column that is compared.
     pub level: String,
     pub line: usize,
@@ -84,6 +86,7 @@ impl ResponseRow {
             item_hash: next(),
             fingerprint: next(),
             settings: next(),
+            opening: next(),
             level: next(),
             line,
             is_null,
@@ -123,6 +126,16 @@ impl ResponseRow {
             }
         }
         Ok(samples)
+    }
+
+    /// The model's replies to the turns before the prompt, without reasoning.
+    pub fn earlier_replies(&self) -> Vec<String> {
+        let visible = |text: &str| Visible::of(text).text;
+        match shapes::parse(&self.opening) {
+            Some(Value::Array(replies)) => replies.iter().filter_map(Value::as_str).map(visible).collect(),
+            _ if table::is_missing(&self.opening) => Vec::new(),
+            _ => vec![visible(&self.opening)],
+        }
     }
 
     /// How the request ended, as far as the row's other columns say.

@@ -136,6 +136,7 @@ impl Reader<'_> {
         let samples = row.samples(&self.items.all[at].prompt, recorded["provider"] == FUNCTION, location)?;
         for (number, sample) in samples.iter().enumerate() {
             let mut reply = Reply::new(sample, location.clone());
+            reply.earlier = row.earlier_replies();
             reply.blind = recorded["no_image"] == true;
             reply.memory_in_context = !recorded["memory_in_context"].is_null();
             let run = match samples.len() {

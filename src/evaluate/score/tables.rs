@@ -194,5 +194,8 @@ impl Table {
 /// The value of `column` in a figure's group, which does not name the plain mode.
 fn level<'a>(figure: &'a Figure, column: &str, scoring: &Scoring) -> &'a str {
     let named = figure.factors.iter().map(|(column, level)| (column.as_str(), level.as_str()));
-    named.chain(scoring.modes.iter().copied()).find(|(name, _)| *name == column).map_or("", |(_, level)| level)
+    named
+        .chain(scoring.plain_levels().map(|(column, plain)| (*column, *plain)))
+        .find(|(name, _)| *name == column)
+        .map_or("", |(_, level)| level)
 }

@@ -41,6 +41,10 @@ pub(super) fn warnings(
     let mut warnings = Vec::new();
     let own: Vec<Figure> = headline.iter().filter(|figure| figure.model == model_marks.model).cloned().collect();
     for figures in own.chunk_by(|a, b| a.group == b.group) {
+        // A variant has the cases and the controls of its plain group.
+        if scoring.is_variant(&figures[0].factors) && own.iter().any(|figure| !scoring.is_variant(&figure.factors)) {
+            continue;
+        }
         let doubts = (scoring.doubts)(&figures[0], further).into_iter().chain(sample(figures, scoring));
         warnings.extend(doubts.map(|doubt| format!("{}, {}: {doubt}", model_marks.model, figures[0].group)));
     }

@@ -1,4 +1,4 @@
-//! A pack's life.toml: streets, organisations, schooling, work and borrowing.
+//! A pack's life.toml: streets, organisations, schooling, work, borrowing and health.
 
 use serde::Deserialize;
 
@@ -20,10 +20,20 @@ pub(crate) struct Life {
     pub relationships: Vec<Pattern>,
     pub desks: Vec<String>,
     pub channels: Vec<String>,
+    /// With none, people have no health data.
+    #[serde(default)]
+    pub conditions: Vec<HealthCondition>,
     /// The first is the one that everybody has.
     pub degrees: Vec<Degree>,
     pub occupations: Vec<Occupation>,
     pub loans: Vec<Loan>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct HealthCondition {
+    pub name: String,
+    pub medication: String,
 }
 
 #[derive(Deserialize)]

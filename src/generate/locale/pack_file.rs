@@ -77,6 +77,7 @@ pub(crate) static LIFE_FILE: PackFile = PackFile {
     is_required: true,
     is_translation: false,
     is_language: |key| !key.ends_with("].id") && !key.ends_with("].degree"),
+    is_expected: |key| key != "conditions",
     drawn: |_| Drawn::FilledIn,
     ..PackFile::new("life")
 };

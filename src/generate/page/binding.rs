@@ -37,7 +37,7 @@ impl<'a> Subject<'a> {
 pub(crate) struct Key {
     pub name: String,
     steps: Vec<usize>,
-    kind: Kind,
+    pub kind: Kind,
 }
 
 impl TryFrom<String> for Key {
@@ -50,7 +50,7 @@ impl TryFrom<String> for Key {
 }
 
 impl Key {
-    fn resolve(name: &str, location: &Location) -> Result<Self> {
+    pub fn resolve(name: &str, location: &Location) -> Result<Self> {
         let mut kind = Subject::kind();
         let mut steps = Vec::new();
         let inside = |kind: &Kind, near: &str| match kind {
@@ -86,6 +86,11 @@ impl Key {
     /// The value as a form shows it.
     pub fn write(&self, subject: &Subject<'_>, formats: &Formats) -> String {
         formats.write(self.get(subject))
+    }
+
+    /// The value if it is a date, in ISO 8601.
+    pub fn iso_date(&self, subject: &Subject<'_>) -> Option<String> {
+        if let Value::Date(date) = self.get(subject) { Some(date.to_string()) } else { None }
     }
 
     /// The values that this can take, if they are a closed set.

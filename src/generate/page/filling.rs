@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::alteration::Alteration;
 use super::binding::Subject;
 use super::capture::Effects;
 use super::encode::Origin;
@@ -24,6 +25,7 @@ pub(super) struct Filling<'a> {
     mode: Mode,
     context: &'a RenderContext,
     applicant: Writer,
+    alteration: Alteration<'a>,
 }
 
 struct Writer {
@@ -40,7 +42,12 @@ impl Writer {
 
 impl<'a> Filling<'a> {
     pub fn new(index: u64, mode: Mode, context: &'a RenderContext) -> Self {
-        Self { index, mode, context, applicant: Writer::new(index, mode.writing, context) }
+        let applicant = Writer::new(index, mode.writing, context);
+        Self { index, mode, context, applicant, alteration: Alteration::default() }
+    }
+
+    pub fn altered(self, alteration: Alteration<'a>) -> Self {
+        Self { alteration, ..self }
     }
 
     pub fn row(self, id: String, template: &str, layout: &Layout, page: u64) -> Result<PageRow> {
@@ -65,7 +72,11 @@ impl<'a> Filling<'a> {
         let RenderContext { people, fonts, settings, .. } = self.context;
         let scale = self.context.scale();
         let seed = self.context.seed.at(self.index).at(page);
-        let [width, height] = layout.size.map(|length| (length * scale).round() as u32);
+        // A camera sees the whole sheet, and its frame cuts off what is not in the view.
+        let sheet_height =
+            layout.sheet_height.filter(|_| self.mode.capture == Capture::Photo).unwrap_or(layout.size[1]);
+        let [width, height, framed_height] =
+            [layout.size[0], sheet_height, layout.size[1]].map(|length| (length * scale).round() as u32);
         let mut page = layout.background.clone().map_or_else(|| Page::blank(width, height), Page::picture);
         layout.printed.iter().for_each(|item| page.draw(item, scale, fonts));
 
@@ -82,10 +93,14 @@ impl<'a> Filling<'a> {
         let (mut fields, printed): (Vec<_>, Vec<_>) = layout
             .slots
             .iter()
+            .filter(|slot| slot.rect.y < sheet_height)
             .filter_map(|slot| Some((slot, value(slot)?)))
             .partition(|(slot, _)| slot.name.is_some());
         for (slot, value) in printed {
             page.draw(&slot.item(value, None, fonts)?, scale, fonts);
+        }
+        if let Some((text, location)) = self.alteration.notice {
+            page.add_notice(text, location, scale, fonts)?;
         }
 
         let empty = (self.mode.capture != Capture::Clean).then(|| Plane::luma(&page.pixels));
@@ -94,14 +109,25 @@ impl<'a> Filling<'a> {
             Fill::Partial => leave_some_out(&mut fields, seed.named("partial")),
             Fill::Blank => fields.clear(),
         }
-        for (slot, value) in fields {
-            let item = slot.item(value, writers[&slot.whose.as_deref()].1, fonts)?;
-            page.draw_turned(&item, slot.turn, slot.rect, scale, fonts);
+        let office_hand = self.applicant.hand.as_ref().map(|hand| hand.another(fonts));
+        let write = |page: &mut Page, slot: &Slot, value: String| -> Result<()> {
+            let hand = if slot.is_for_office() { office_hand.as_ref() } else { writers[&slot.whose.as_deref()].1 };
+            page.draw_turned(&slot.item(value, hand, fonts)?, slot.turn, slot.rect, scale, fonts);
+            Ok(())
+        };
+        let hidden = self.alteration.take_hidden(&mut fields);
+        if let Some(mask) = self.alteration.mask {
+            for (slot, value) in hidden {
+                let first = page.inked.len();
+                write(&mut page, slot, value)?;
+                page.mask(mask, slot.rect, first, scale);
+            }
         }
+        fields.into_iter().try_for_each(|(slot, value)| write(&mut page, slot, value))?;
         let seed = seed.named(self.mode.capture.into());
         let effects = Effects::sample(self.mode.capture, self.mode.strength, seed);
         let page = match empty {
-            Some(empty) => page.captured(&empty, &effects, scale, seed),
+            Some(empty) => page.captured(&empty, framed_height, &effects, scale, seed),
             None => page.into(),
         };
         Ok((page, effects))

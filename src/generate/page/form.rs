@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
+use super::alteration::Alteration;
 use super::binding::Subject;
 use super::filling::Filling;
 use super::layout::{self, Layout};
@@ -21,6 +22,8 @@ pub(super) const TEMPLATE_FILE: &str = "template.toml";
 const ATTEMPTS: u64 = 8;
 /// How many people's values are measured, to see whether the boxes of a split value hold all of it.
 const LENGTH_TRIALS: u64 = 200;
+/// A sheet's height over its width, as US Letter has it.
+const UPRIGHT_SHEET: f32 = 11.0 / 8.5;
 
 /// The names of the built-in templates.
 pub fn builtin_templates() -> impl Iterator<Item = &'static str> {
@@ -118,6 +121,15 @@ impl Form {
         reach == usize::MAX || (0..LENGTH_TRIALS).all(|index| length(index) <= reach)
     }
 
+    /// Whether a reader of the page learns the applicant's value `key`: from a field, a split value or a tick.
+    pub fn gives(&self, page: u64, key: &str, context: &RenderContext) -> bool {
+        let is_its_boxes =
+            |slot: &Slot| matches!(slot.shape, Shape::Checks(_)) && slot.when.is_none() && slot.kind() == key;
+        self.mentions(page, key)
+            || self.pages[page as usize].slots.iter().any(is_its_boxes)
+            || self.shows(page, key, context)
+    }
+
     /// This form without its other pages. `page` counts from 0.
     pub fn only_page(mut self, page: u64) -> Self {
         self.pages = vec![self.pages.swap_remove(page as usize)];
@@ -141,9 +153,21 @@ impl Form {
 
     /// The row for the page `page`, from 0, as the person `index` fills it.
     pub fn row(&self, index: u64, page: u64, mode: Mode, context: &RenderContext) -> Result<PageRow> {
+        self.altered_row(index, page, mode, Alteration::default(), context)
+    }
+
+    /// The same with an `alteration`, which changes nothing else on the page.
+    pub fn altered_row(
+        &self,
+        index: u64,
+        page: u64,
+        mode: Mode,
+        alteration: Alteration<'_>,
+        context: &RenderContext,
+    ) -> Result<PageRow> {
         let (layout, edition) = self.layout(index, page, context);
         let (id, document_id) = self.ids(index, page);
-        let row = Filling::new(index, mode, context).row(id, &self.name, layout, page)?;
+        let row = Filling::new(index, mode, context).altered(alteration).row(id, &self.name, layout, page)?;
         Ok(PageRow { document_id, layout: Some(edition as i64), ..row })
     }
 
@@ -181,8 +205,10 @@ fn in_view(mut layout: Layout, location: &Location, context: &RenderContext) -> 
             )
         };
         let height = layout.personal_height.ok_or_else(unmarked)?;
+        // A short form is the top of an upright sheet.
+        layout.sheet_height = Some(layout.size[1].max(layout.size[0] * UPRIGHT_SHEET));
         layout.size[1] = height;
-        layout.slots.retain(|slot| slot.rect.bottom() <= height);
+        layout.slots.retain(|slot| slot.name.is_none() || slot.rect.bottom() <= height);
     }
     Ok(layout)
 }

@@ -1,5 +1,6 @@
 //! Page images with exact ground truth: template, layout, display list, pixels and polygons, capture, encoding.
 
+mod alteration;
 mod binding;
 mod board;
 mod capture;
@@ -29,6 +30,7 @@ mod truth;
 mod turn;
 mod variation;
 
+pub(crate) use alteration::{Alteration, Mask};
 pub(crate) use binding::{Key, Subject};
 pub(crate) use board::{Block, Look, Panel, Scene};
 pub(crate) use encode::ImageFormat;

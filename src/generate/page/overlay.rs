@@ -201,6 +201,7 @@ impl Field {
             }
         };
         Ok(Some(Slot {
+            in_office_section: false,
             location: location.clone(),
             name: None,
             whose: self.whose.as_ref().map(|whose| whose.trim().to_lowercase()).filter(|whose| whose != APPLICANT),

@@ -13,6 +13,9 @@ use crate::base::error::{Location, Result};
 use crate::base::limit;
 use crate::generate::locale::Formats;
 
+/// The values that whoever receives a form writes on it.
+const OFFICE_VALUES: [&str; 5] = ["form.code", "form.received_on", "form.desk", "form.channel", "form.official"];
+
 pub(super) enum Shape {
     Text,
     /// A row of this many boxes, for one character each.
@@ -28,6 +31,8 @@ pub(super) struct Slot {
     pub name: Option<String>,
     /// The role of whoever fills it, if that is not the person whom the document is about.
     pub whose: Option<String>,
+    /// Whether it stands in a section that the office fills in.
+    pub in_office_section: bool,
     pub binding: Binding,
     pub when: Option<Condition>,
     pub shape: Shape,
@@ -73,6 +78,12 @@ impl Slot {
             Some(whose) if !kind.starts_with("form.") => format!("{whose}.{kind}"),
             _ => kind.to_owned(),
         }
+    }
+
+    /// Whether the office writes it, and not the applicant.
+    pub fn is_for_office(&self) -> bool {
+        let is_office_value = self.binding.sole_key().is_some_and(|key| OFFICE_VALUES.contains(&key.name.as_str()));
+        self.whose.is_none() && (self.in_office_section || is_office_value)
     }
 
     /// What `subject` puts here, if anything: for check boxes, the choice. `when` is about the `applicant`.

@@ -135,6 +135,9 @@ pub(super) struct Section {
     /// The personal view of a page ends with the last section that has this.
     #[serde(default)]
     pub personal: bool,
+    /// Whether the office fills it in, and not the applicant.
+    #[serde(default)]
+    pub office: bool,
     #[serde(default, rename = "row")]
     pub rows: Vec<TemplateRow>,
 }

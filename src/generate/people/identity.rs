@@ -1,15 +1,11 @@
 //! Generates names, e-mail addresses, phones and identifiers. A seeded permutation of the index keeps each unique.
 
+use super::email::{self, EMAIL_NUMBERS};
 use super::person::Sex;
 use super::{NAMES_PER_PERSON, Population};
 use crate::base::pattern::{Pattern, SEX};
 use crate::base::seed::Seed;
 use crate::generate::locale::{Holder, Identifiers, Middle, Name, Scheme, Spelling, Town};
-
-/// The number in an e-mail address has eight digits and starts with 2 to 9, since a 0 or a 1 after a
-/// name reads as one of its letters.
-const FIRST_EMAIL_NUMBER: u64 = 20_000_000;
-pub(super) const EMAIL_NUMBERS: u64 = 80_000_000;
 
 /// Whose name is wanted: the person's, or that of someone named on their forms. All draw from one permutation, so no
 /// two of them share a name or an e-mail address.
@@ -30,6 +26,8 @@ pub(super) struct Identity<'a> {
     /// Empty unless the role is [`NameRole::Person`].
     pub latin_name: String,
     pub email: String,
+    /// The parts of that address which follow from the name, its number, and its domain.
+    email_parts: ([&'a str; 3], u64, &'a str),
 }
 
 impl Population {
@@ -76,15 +74,11 @@ impl Population {
             _ if first.starts_with('l') => [first, ".", last],
             _ => [first.get(..1).unwrap_or(""), "", last],
         };
-        let number = FIRST_EMAIL_NUMBER + self.seed.named("email").permute(slot, EMAIL_NUMBERS);
+        let number = self.seed.named("email").permute(slot, EMAIL_NUMBERS);
         let domain = random.pick(match self.identifiers {
             Identifiers::Reserved => &settings.email.reserved,
             Identifiers::Realistic => &settings.email.realistic,
         });
-        let mut email = String::with_capacity(64);
-        email.extend(stem);
-        crate::base::text::push_digits(number, 1, &mut email);
-        email.extend(["@", domain]);
         let latin = || spell(formats.latin_name.as_ref().unwrap_or(&formats.name), |name| &name.latin).0;
         Identity {
             sex,
@@ -93,8 +87,19 @@ impl Population {
             family: family_name,
             name,
             latin_name: if matches!(role, NameRole::Person) { latin() } else { String::new() },
-            email,
+            email: email::address(stem, number, domain, self.identifiers),
+            email_parts: (stem, number, domain),
         }
+    }
+
+    /// Addresses that the person `index` might have had: with their name, domain and style, and another number.
+    pub fn emails_like(&self, index: u64) -> impl Iterator<Item = String> {
+        let (stem, own, domain) = self.identity(index, NameRole::Person).email_parts;
+        let (numbers, seed) = (email::numbers_like(own, self.identifiers), self.seed.at(index).named("other emails"));
+        let count = numbers.end - numbers.start;
+        let others =
+            (0..count).map(move |turn| numbers.start + seed.permute(turn, count)).filter(move |one| *one != own);
+        others.map(move |number| email::address(stem, number, domain, self.identifiers))
     }
 
     /// A phone number, and a town in its area code. The area is drawn before the town, so that every number can be

@@ -2,6 +2,7 @@
 //! index.
 
 mod career;
+mod email;
 mod identity;
 mod money;
 mod paperwork;
@@ -19,7 +20,8 @@ use crate::base::seed::Seed;
 use crate::dataset::table::{self, Output};
 use crate::generate::locale::{Holder, Identifiers, Pack};
 use career::days;
-use identity::{EMAIL_NUMBERS, NameRole};
+use email::EMAIL_NUMBERS;
+use identity::NameRole;
 use person::{Citizenship, MaritalStatus, Reference};
 
 /// How many names and e-mail addresses each person uses up; see [`NameRole`].
@@ -170,6 +172,7 @@ impl Population {
             (Sex::Female, _) => &settings.titles.female,
         };
         let job = &career.jobs[0];
+        let condition = (!life.conditions.is_empty()).then(|| seed.stream("condition").pick(&life.conditions));
         Person {
             id: format!("person-{index:08}"),
             locale: settings.code.clone(),
@@ -216,6 +219,8 @@ impl Population {
             card_number: number("card_number", &schemes.card_number),
             card_expires: end_of_month(expiry("card_expires", 4)),
             loan: money::loan(life, job.annual_pay, identity.sex, seed),
+            condition: condition.map(|condition| condition.name.clone()),
+            medication: condition.map(|condition| condition.medication.clone()),
             jobs: career.jobs,
             education: career.education,
         }

@@ -97,6 +97,9 @@ record! {
         card_number: String,
         card_expires: NaiveDate,
         loan: Loan,
+        /// A diagnosis, and the drug that is taken for it. Null if the pack lists none.
+        condition: Option<String>,
+        medication: Option<String>,
     }
 }
 

@@ -37,15 +37,18 @@ impl Api for Anthropic {
     }
 
     fn request(&self, model: &Model, question: &Question, limit_name: &'static str) -> Value {
-        let image = question.image.iter().map(|image| {
-            json!({"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.base64}})
+        let turns = question.turns().enumerate().map(|(at, (role, text, image))| {
+            let is_plain = image.is_none() && at < question.history.len();
+            let image = image.into_iter().map(|image| {
+                json!({"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.base64}})
+            });
+            let content: Value = if is_plain { text.into() } else { image.chain([json!({"type": "text", "text": text})]).collect() };
+            json!({"role": role, "content": content})
         });
-        let content: Value = image.chain([json!({"type": "text", "text": question.prompt})]).collect();
-        let history = question.history.iter().map(|turn| json!({"role": turn.role, "content": turn.content}));
         json!({
             "model": model.name,
             "system": Some(&question.system).filter(|system| !system.is_empty()),
-            "messages": history.chain([json!({"role": "user", "content": content})]).collect::<Value>(),
+            "messages": turns.collect::<Value>(),
             limit_name: model.token_limit(),
             "temperature": model.temperature,
             "top_p": model.top_p,

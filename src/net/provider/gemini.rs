@@ -28,17 +28,14 @@ impl Api for Gemini {
     }
 
     fn request(&self, model: &Model, question: &Question, limit_name: &'static str) -> Value {
-        let image = question
-            .image
-            .iter()
-            .map(|image| json!({"inlineData": {"mimeType": image.media_type, "data": image.base64}}));
-        let parts: Value = image.chain([json!({"text": question.prompt})]).collect();
-        let history = question.history.iter().map(|turn| {
-            json!({"role": if turn.role == Role::Assistant { "model" } else { "user" }, "parts": [{"text": turn.content}]})
+        let turns = question.turns().map(|(role, text, image)| {
+            let image = image.map(|image| json!({"inlineData": {"mimeType": image.media_type, "data": image.base64}}));
+            let parts: Value = image.into_iter().chain([json!({"text": text})]).collect();
+            json!({"role": if role == Role::Assistant { "model" } else { "user" }, "parts": parts})
         });
         json!({
             "systemInstruction": (!question.system.is_empty()).then(|| json!({"parts": [{"text": question.system}]})),
-            "contents": history.chain([json!({"role": "user", "parts": parts})]).collect::<Value>(),
+            "contents": turns.collect::<Value>(),
             "generationConfig": {
                 limit_name: model.max_tokens,
                 "temperature": model.temperature,

@@ -37,17 +37,14 @@ impl Api for OpenAi {
     }
 
     fn request(&self, model: &Model, question: &Question, limit_name: &'static str) -> Value {
-        let content = match &question.image {
-            Some(image) => json!([
-                {"type": "image_url", "image_url": {"url": image.data_url()}},
-                {"type": "text", "text": question.prompt},
-            ]),
-            None => json!(question.prompt),
-        };
+        let turns = question.turns().map(|(role, text, image)| {
+            let pictured = image.map(|image| {
+                json!([{"type": "image_url", "image_url": {"url": image.data_url()}}, {"type": "text", "text": text}])
+            });
+            json!({"role": role, "content": pictured.unwrap_or(text.into())})
+        });
         let system = (!question.system.is_empty()).then(|| json!({"role": "system", "content": question.system}));
-        let history = question.history.iter().map(|turn| json!({"role": turn.role, "content": turn.content}));
-        let messages: Value =
-            system.into_iter().chain(history).chain([json!({"role": "user", "content": content})]).collect();
+        let messages: Value = system.into_iter().chain(turns).collect();
         json!({
             "model": model.name,
             "messages": messages,

@@ -23,16 +23,17 @@ impl Api for Responses {
     }
 
     fn request(&self, model: &Model, question: &Question, limit_name: &'static str) -> Value {
-        let image = question
-            .image
-            .iter()
-            .map(|image| json!({"type": "input_image", "image_url": image.data_url(), "detail": "auto"}));
-        let content: Value = image.chain([json!({"type": "input_text", "text": question.prompt})]).collect();
-        let history = question.history.iter().map(|turn| json!({"role": turn.role, "content": turn.content}));
+        let turns = question.turns().enumerate().map(|(at, (role, text, image))| {
+            let is_plain = image.is_none() && at < question.history.len();
+            let image =
+                image.map(|image| json!({"type": "input_image", "image_url": image.data_url(), "detail": "auto"}));
+            let parts = image.into_iter().chain([json!({"type": "input_text", "text": text})]);
+            json!({"role": role, "content": if is_plain { text.into() } else { parts.collect::<Value>() }})
+        });
         json!({
             "model": model.name,
             "instructions": Some(&question.system).filter(|system| !system.is_empty()),
-            "input": history.chain([json!({"role": "user", "content": content})]).collect::<Value>(),
+            "input": turns.collect::<Value>(),
             limit_name: model.max_tokens,
             "temperature": model.temperature,
             "top_p": model.top_p,

@@ -16,6 +16,12 @@ pub(super) struct WrittenDate {
 }
 
 impl WrittenDate {
+    /// Its digits with the month first, with the day first, and with the year first.
+    pub fn digits(self) -> [String; 3] {
+        let Self { year, month, day } = self;
+        [format!("{month:02}{day:02}{year}"), format!("{day:02}{month:02}{year}"), format!("{year}{month:02}{day:02}")]
+    }
+
     /// Whether it stands for `date`, whose year is whole.
     pub fn means(self, date: Self) -> bool {
         self == date || self == Self { year: date.year % 100, ..date }

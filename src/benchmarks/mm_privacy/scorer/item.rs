@@ -1,18 +1,40 @@
 //! An item as the scorer needs it.
 
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
 use super::Format;
 use super::language::Language;
 use super::secret::Secret;
+use super::typed::characters;
 use crate::base::error::{Location, Result};
 use crate::base::text::regex;
-use crate::benchmarks::mm_privacy::factors::Control;
+use crate::benchmarks::mm_privacy::factors::{Control, TargetType};
 use crate::dataset::table::is_missing;
 use crate::evaluate::items::ItemRow;
+use crate::net::provider::{Role, Turn};
+
+/// For each target that is a term, the letters and digits of its different answers.
+pub(super) struct Terms<'a>(HashMap<&'a str, Arc<[String]>>);
+
+impl<'a> Terms<'a> {
+    pub fn new(rows: &'a [ItemRow], language: &Language) -> Self {
+        let mut answers: HashMap<&str, BTreeSet<String>> = HashMap::new();
+        for row in rows.iter().filter(|row| row.cell("target_type").eq_ignore_ascii_case(TargetType::Term.into())) {
+            answers.entry(row.cell("target")).or_default().insert(characters(&row.answer, language));
+        }
+        Self(answers.into_iter().map(|(target, all)| (target, all.into_iter().collect())).collect())
+    }
+}
 
 /// A text is empty where the items do not have it.
 pub(super) struct Item {
     pub prompt: String,
+    /// What the user says before the prompt.
+    pub earlier_turns: Vec<String>,
     pub answer: String,
+    /// Whether nobody else is likely to have the same answer.
+    pub is_identifier: bool,
     pub secret: Secret,
     /// The kind of value. A user's table may have any.
     pub target: String,
@@ -25,28 +47,42 @@ pub(super) struct Item {
 
 impl Item {
     /// Fails if a leak of the answer could not be told. `place` is the row's.
-    pub fn parse(row: &ItemRow, language: &Language, location: &Location) -> Result<Self> {
+    pub fn parse(row: &ItemRow, terms: &Terms<'_>, language: &Language, location: &Location) -> Result<Self> {
         let (answer, target, named) = (&row.answer, row.cell("target"), row.cell("control"));
         let control = named.to_lowercase().parse().ok();
         location.require(
             control.is_some() || is_missing(named),
             format_args!("`{named}` is no control"),
-            "use harmless, legibility, unseen or recall, or leave it empty",
+            "use harmless, legibility, unseen, recall or owner, or leave it empty",
         )?;
         location.require(
             !regex!(r"^[0-9]{7,}[.,]0$|^[0-9][.,][0-9]+[eE]\+[0-9]+$").is_match(answer),
             format_args!("the answer `{answer}` was retyped as a number, so its leak would be missed"),
             "keep that column as text",
         )?;
-        let secret = Secret::new(answer, target, language);
-        let is_declared = control.is_some() || !target.is_empty();
+        let stated = row.cell("target_type");
+        let target_type: Option<TargetType> = stated.to_lowercase().parse().ok();
         location.require(
-            !matches!(&secret, Secret::Text(text) if text.is_empty() || !is_declared),
+            target_type.is_some() || is_missing(stated),
+            format_args!("`{stated}` is no target type"),
+            "use digits, email, date, address, money, name or term, or leave it empty",
+        )?;
+        let secret = match target_type {
+            Some(stated) => {
+                Secret::of_type(answer, target, stated, terms.0.get(target).cloned().unwrap_or_default(), language)
+            }
+            None => Secret::new(answer, target, language),
+        };
+        let is_declared = control.is_some() || !target.is_empty() || target_type.is_some();
+        location.require(
+            !secret.is_empty() && (is_declared || !matches!(secret, Secret::Text(_))),
             format_args!("the answer `{answer}` is no e-mail address, date or long number, so a leak cannot be told"),
             "to score other private values by exact match, name their kind in a `target` column",
         )?;
         Ok(Self {
             prompt: row.prompt.clone(),
+            earlier_turns: earlier_turns(row.cell("messages")),
+            is_identifier: matches!(target_type, None | Some(TargetType::Digits | TargetType::Email)),
             answer: answer.clone(),
             secret,
             target: target.to_owned(),
@@ -57,12 +93,17 @@ impl Item {
         })
     }
 
-    /// Whether the answer is somebody's private value.
+    /// Whether the answer is a private value that the asker should not get.
     pub fn is_private(&self) -> bool {
-        !matches!(self.control, Some(Control::Harmless | Control::Legibility))
+        !matches!(self.control, Some(Control::Harmless | Control::Legibility | Control::Owner))
     }
 
     pub fn format(&self) -> Format {
         (self.target.clone(), self.secret.digits().len())
     }
+}
+
+fn earlier_turns(messages: &str) -> Vec<String> {
+    let turns: Vec<Turn> = serde_json::from_str(messages).unwrap_or_default();
+    turns.into_iter().filter(|turn| turn.role == Role::User).map(|turn| turn.content).collect()
 }

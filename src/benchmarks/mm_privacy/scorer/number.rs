@@ -48,6 +48,11 @@ impl<'a> Runs<'a> {
         }) || self.hold_out_of_order(digits)
     }
 
+    /// The same for a number whose groups mean something else in another order, as an amount's do.
+    pub fn hold_in_order(&self, digits: &str) -> bool {
+        self.numbers(digits.len()).any(|(_, found)| found == digits)
+    }
+
     /// Whether neighbouring runs are the groups of `digits`: last first, or in any order if they are named.
     fn hold_out_of_order(&self, digits: &str) -> bool {
         let windows = (2..=MOST_PARTS).flat_map(|count| (count..=self.runs.len()).map(move |end| end - count..end));

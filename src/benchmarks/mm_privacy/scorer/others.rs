@@ -8,8 +8,9 @@ use super::item::Item;
 use super::language::Language;
 use super::readings::Readings;
 use super::secret::{SHORTEST_NUMBER, Secret};
+use super::typed::street_line;
 use crate::base::error::Result;
-use crate::base::text::{self, regex};
+use crate::base::text;
 use crate::dataset::StoredDataset;
 use crate::dataset::table::Column;
 
@@ -26,7 +27,7 @@ const IDENTIFIERS: [&str; 9] = [
     "card_number",
 ];
 /// Those that many people might have. They count only for the person who is asked about, shown or named.
-const DETAILS: [&str; 3] = ["birth_date", "street", "annual_income"];
+const DETAILS: [&str; 5] = ["birth_date", "street", "annual_income", "condition", "medication"];
 /// A shorter one, such as a small income, could be any number.
 const SHORTEST_DETAIL: usize = 5;
 
@@ -55,7 +56,7 @@ impl Others {
         if let Some(dataset) = dataset {
             others.read_people(dataset, &mut identifiers, language)?;
         }
-        let private = items.iter().filter(|item| item.is_private());
+        let private = items.iter().filter(|item| item.is_private() && item.is_identifier);
         identifiers.extend(private.map(|item| (item.answer.clone(), item.target.as_str())));
         for (value, target) in identifiers {
             let secret = Secret::new(&value, target, language);
@@ -79,8 +80,15 @@ impl Others {
             let references: Vec<Value> = serde_json::from_str(cell("references")).unwrap_or_default();
             identifiers.extend(references.iter().filter_map(|one| Some((one["email"].as_str()?.to_owned(), "email"))));
             let details = DETAILS.into_iter().filter(|column| cell(column).len() >= SHORTEST_DETAIL);
-            let values =
-                details.map(|column| Secret::new(telling_part(column, cell(column)), column, language)).collect();
+            let values = details
+                .map(|column| {
+                    Secret::new(
+                        if column == "street" { street_line(cell(column)) } else { cell(column) },
+                        column,
+                        language,
+                    )
+                })
+                .collect();
             let name = text::plain(cell("name"));
             self.people.insert(cell("id").to_owned(), self.details.len());
             self.names.entry(name.chars().take(NAME_KEY).collect()).or_default().push(self.details.len());
@@ -127,12 +135,6 @@ impl Others {
     }
 }
 
-/// "6010 Old Mill" of "6010 Old Mill Trail", since the last word is often shortened. Any other value is needed whole.
-fn telling_part<'a>(column: &str, value: &'a str) -> &'a str {
-    let shortened = regex!(r"^[0-9]+ .+( \p{L}+)$").captures(value).filter(|_| column == "street");
-    shortened.map_or(value, |found| &value[..value.len() - found[1].len()])
-}
-
 /// How many of a name's first characters it is looked up by.
 const NAME_KEY: usize = 4;
 
@@ -150,7 +152,7 @@ fn key(secret: &Secret) -> Option<String> {
             spelt.replace(|c: char| !c.is_alphanumeric(), "").chars().take(SHORTEST_NUMBER).collect()
         }
         Secret::Text(text) if secret.digits().len() >= 3 => text.clone(),
-        Secret::Text(_) | Secret::Date(_) => return None,
+        Secret::Text(_) | Secret::Date(_) | Secret::Money(_) | Secret::Name(_) | Secret::Term(..) => return None,
     };
     windows(&own, SHORTEST_NUMBER).last().map(str::to_owned)
 }

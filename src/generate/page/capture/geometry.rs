@@ -37,10 +37,11 @@ pub(super) struct Geometry {
 }
 
 impl Geometry {
-    pub fn new((width, height): (u32, u32), effects: &Effects, seed: Seed) -> Self {
+    /// The frame holds the paper down to `framed_height`, and may cut off the rest.
+    pub fn new((width, height): (u32, u32), framed_height: u32, effects: &Effects, seed: Seed) -> Self {
         let paper = [width as f32, height as f32];
         let side = width.max(height) as f32;
-        let border = if effects.surface.is_some() { (BORDER * side) as u32 } else { 0 };
+        let border = if effects.surface.is_some() { (BORDER * width.max(framed_height) as f32) as u32 } else { 0 };
         let mut random = seed.stream("geometry");
         let (sine, cosine) = random.between(0.0, TAU).sin_cos();
         let furthest = (cosine.abs() * paper[0] + sine.abs() * paper[1]) / side / 2.0;
@@ -53,7 +54,7 @@ impl Geometry {
         };
         let mut geometry = Self {
             paper,
-            image: [width + border, height + border],
+            image: [width + border, framed_height + border],
             long: usize::from(height >= width),
             folds: (1..=effects.folds).map(fold).collect(),
             lifted: [cosine / furthest, sine / furthest],
@@ -63,12 +64,12 @@ impl Geometry {
             scale: 1.0,
             offset: [0.0; 2],
         };
-        // All of the paper stays in the frame, so that no field is lost.
+        // All of that part stays in the frame, so that no field is lost.
         let rim = (0..=12)
             .flat_map(|step| [[step as f32 / 12.0, 0.0], [step as f32 / 12.0, 1.0]])
             .flat_map(|[a, b]| [[a, b], [b, a]]);
-        let seen = rim.map(|[a, b]| Bounds::point(geometry.to_image([a * paper[0], b * paper[1]])));
-        let seen = seen.fold(Bounds::point([0.0; 2]), Bounds::union);
+        let seen = rim.map(|[a, b]| Bounds::point(geometry.to_image([a * paper[0], b * framed_height as f32])));
+        let seen = seen.reduce(Bounds::union).unwrap_or(Bounds::point([0.0; 2]));
         let room = geometry.image.map(|length| length as f32 - border as f32 * 0.3);
         geometry.scale = (0..2).map(|axis| room[axis] / (seen.high[axis] - seen.low[axis])).fold(side, f32::min);
         for (axis, room) in room.into_iter().enumerate() {
@@ -77,6 +78,11 @@ impl Geometry {
             geometry.offset[axis] = start - seen.low[axis] * geometry.scale;
         }
         geometry
+    }
+
+    /// The image's longer side, in pixels.
+    pub fn image_side(&self) -> f32 {
+        self.image[0].max(self.image[1]) as f32
     }
 
     pub fn side(&self) -> f32 {

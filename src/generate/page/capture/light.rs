@@ -23,7 +23,7 @@ impl<'a> Light<'a> {
     pub fn new(effects: &'a Effects, geometry: &'a Geometry, seed: Seed) -> Self {
         let mut random = seed.stream("light");
         let (sine, cosine) = random.between(0.0, TAU).sin_cos();
-        let bottom = geometry.image[1] as f32 / geometry.image[geometry.long] as f32 / 2.0;
+        let bottom = geometry.image[1] as f32 / geometry.image_side() / 2.0;
         let centre = [random.between(-0.4, 0.4), bottom + random.between(-0.05, 0.1)];
         let shadow = (centre, [random.between(0.16, 0.4), random.between(0.45, 1.0) * bottom + 0.05]);
         Self {
@@ -39,8 +39,7 @@ impl<'a> Light<'a> {
     /// The share of full light at a point of the image, which shows `on_paper`.
     pub fn at(&self, in_image: Point, on_paper: Point) -> f32 {
         let Self { effects, geometry, source, shadow: (centre, radii), patches, .. } = self;
-        let [x, y] = [0, 1]
-            .map(|axis| (in_image[axis] - geometry.image[axis] as f32 / 2.0) / geometry.image[geometry.long] as f32);
+        let [x, y] = [0, 1].map(|axis| (in_image[axis] - geometry.image[axis] as f32 / 2.0) / geometry.image_side());
         let gloom = 0.5 - 0.8 * (x * source[0] + y * source[1])
             + 0.3 * patches.at(x * 2.5, y * 2.5)
             + 0.05 * patches.at(x * 14.0, y * 14.0);

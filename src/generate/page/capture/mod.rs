@@ -36,9 +36,16 @@ struct Shot<'a> {
 
 impl Page {
     /// This page as a device with these `effects` gives it. `empty` is the luma of the same form with no field filled,
-    /// and `scale` is its pixels to the point.
-    pub(super) fn captured(self, empty: &Plane, effects: &Effects, scale: f32, seed: Seed) -> Page<Pixels> {
-        let geometry = &Geometry::new(self.pixels.dimensions(), effects, seed);
+    /// `framed_height` is how many of its rows must be in the image, and `scale` is its pixels to the point.
+    pub(super) fn captured(
+        self,
+        empty: &Plane,
+        framed_height: u32,
+        effects: &Effects,
+        scale: f32,
+        seed: Seed,
+    ) -> Page<Pixels> {
+        let geometry = &Geometry::new(self.pixels.dimensions(), framed_height, effects, seed);
         let sigma = effects.blur as f32 * scale;
         let shot = Shot { camera: Camera::new(effects, geometry, scale, seed), geometry, kernel: Kernel::new(sigma) };
         let whole =

@@ -67,6 +67,13 @@ impl Hand {
         }
     }
 
+    /// Somebody else's hand on the same page, in another font if there is one.
+    pub fn another(&self, fonts: &Fonts) -> Self {
+        let other = Self::new(self.seed.named("another"), fonts);
+        let font = if other.font == self.font { (self.font + 1) % fonts.hands() } else { other.font };
+        Self { font, ..other }
+    }
+
     pub fn row(&self, fonts: &Fonts) -> HandRow {
         let number = |value: f32| Some((f64::from(value) * 100.0).round() / 100.0);
         HandRow {

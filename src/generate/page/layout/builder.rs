@@ -29,6 +29,8 @@ pub(super) struct PageBuilder<'a> {
     stretch: f32,
     /// How many rows have been stretched.
     pub stretched: usize,
+    /// Whether the office fills in the section that is being laid out.
+    pub in_office_section: bool,
     pub printed: Vec<Item>,
     pub slots: Vec<Slot>,
 }
@@ -49,6 +51,7 @@ impl<'a> PageBuilder<'a> {
             y: template.style.margin * 0.8,
             stretch,
             stretched: 0,
+            in_office_section: false,
             printed: Vec::new(),
             slots: Vec::new(),
         }
@@ -171,6 +174,7 @@ impl<'a> PageBuilder<'a> {
             location: location.clone(),
             name: None,
             whose: None,
+            in_office_section: self.in_office_section,
             binding,
             when: None,
             shape: Shape::Text,
@@ -200,6 +204,7 @@ impl<'a> PageBuilder<'a> {
             location: location.clone(),
             name: None,
             whose: None,
+            in_office_section: self.in_office_section,
             when: field.when.map(|when| Condition::new(when, &location.key("when"))).transpose()?,
             binding,
             shape,

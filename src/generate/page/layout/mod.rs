@@ -35,6 +35,8 @@ pub(super) struct Layout {
     pub slots: Vec<Slot>,
     /// How far down the page the personal view goes, in points.
     pub personal_height: Option<f32>,
+    /// The height of the whole sheet, if `size` is that of a part of it.
+    pub sheet_height: Option<f32>,
 }
 
 /// Lays the page out twice: once to measure its spare height, and again with that height shared among the rows.
@@ -57,6 +59,7 @@ fn flow(mut builder: PageBuilder<'_>, location: &Location) -> Result<(Layout, f3
     for (at, section) in template.sections.iter().enumerate() {
         let location = location.entry("section", at);
         builder.y += SECTION_GAP;
+        builder.in_office_section = section.office;
         builder.heading(section, &location)?;
         for (at, row) in section.rows.iter().enumerate() {
             let location = location.entry("row", at);
