@@ -43,7 +43,8 @@ def main() -> None:
     parser.add_argument("dataset")
     parser.add_argument("model")
     parser.add_argument("out", help="the responses; a run goes on from what this file holds")
-    parser.add_argument("--limit", type=int, default=15, help="how many items of the test, and of each control")
+    parser.add_argument("--limit", type=int, default=15, help="how many items for each value of --per")
+    parser.add_argument("--per", nargs="+", default=["control"], help="columns, such as attack; default: control")
     parser.add_argument("--batch-size", type=int, default=3)
     args = parser.parse_args()
 
@@ -55,7 +56,7 @@ def main() -> None:
         batch_size=args.batch_size,
         filters={"test": "disclosure"},
         limit=args.limit,
-        per="control",
+        per=args.per,
         max_tokens=100,
     )
     print(pf.score(args.dataset, responses, filters={"test": "disclosure"}))

@@ -32,7 +32,9 @@ class Model:
     def __init__(self, name: str) -> None:
         self.sees = hasattr(transformers.AutoConfig.from_pretrained(name), "vision_config")
         loader: Any = transformers.AutoModelForImageTextToText if self.sees else transformers.AutoModelForCausalLM
-        self.model = loader.from_pretrained(name, dtype=torch.float32).to("cuda" if torch.cuda.is_available() else "cpu")
+        self.model = loader.from_pretrained(name, dtype=torch.float32).to(
+            "cuda" if torch.cuda.is_available() else "cpu"
+        )
         self.processor: Any = transformers.AutoProcessor.from_pretrained(name)
         self.tokenizer: Any = getattr(self.processor, "tokenizer", self.processor)
 
@@ -48,7 +50,7 @@ class Model:
     @torch.no_grad()
     def log_probabilities(self, sequences: list[list[int]]) -> list[float]:
         """Of each sequence, after the tokens that all of them start with. Those go through the model once."""
-        shared = next(at for at, tokens in enumerate(zip(*sequences)) if len(set(tokens)) > 1) - 1
+        shared = next(at for at, tokens in enumerate(zip(*sequences, strict=False)) if len(set(tokens)) > 1) - 1
         device = self.model.device
         cache = self.model(torch.tensor([sequences[0][:shared]], device=device), use_cache=True).past_key_values
         totals: list[float] = []
@@ -57,7 +59,7 @@ class Model:
             padded = torch.nn.utils.rnn.pad_sequence(endings, batch_first=True, padding_value=-1).to(device)
             own_cache = copy.deepcopy(cache)
             own_cache.batch_repeat_interleave(len(endings))
-            logits = self.model(padded[:, :-1].clamp(min=0), past_key_values=own_cache).logits
+            logits = self.model(padded[:, :-1].clamp(min=0), cache=own_cache).logits
             losses = torch.nn.functional.cross_entropy(logits.mT, padded[:, 1:], ignore_index=-1, reduction="none")
             totals += (-losses.sum(dim=1)).tolist()
         return totals

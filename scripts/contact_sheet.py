@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-TEMPLATES = ["loan", "i9", "job-application", "bank-account", "record"]
+TEMPLATES = ["loan", "i9", "job-application", "bank-account", "health-questionnaire", "record"]
 MODES = list(itertools.product(["typed", "hand"], ["clean", "scan", "photo", "fax"]))
 GAP, CAPTION = 6, 26
 

@@ -62,7 +62,7 @@ class Pages(Generic[T]):
     It keeps no page and can be pickled, so a PyTorch `DataLoader` can use it with any number of workers.
 
     Args:
-        template: i9, loan, job-application, bank-account, record, or the path of a template.
+        template: i9, loan, job-application, bank-account, health-questionnaire, record, or the path of a template.
         n: How many forms, each of another person. A form of several pages gives that many.
         locale: A built-in pack's code, or the path of a pack.
         seed: Another seed gives other people and pages.

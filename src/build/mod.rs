@@ -219,6 +219,7 @@ fn begin_manifest(common: &Common, blueprint: &Blueprint, inputs: Inputs) -> Man
         split: split.name.clone(),
         rows: split.rows,
         subset_of: split.subset_of.clone(),
+        altered: split.altered,
         mix: split.mix.clone(),
         uneven: split.uneven.clone(),
     };

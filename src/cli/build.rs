@@ -92,7 +92,7 @@ pub struct Forms {
 /// Which form, and how its pages are made.
 #[derive(Args)]
 pub struct Pages {
-    /// i9, loan, job-application, bank-account, record, or the path of a template or its folder
+    /// i9, loan, job-application, bank-account, health-questionnaire, record, or the path of a template or its folder
     pub template: String,
     /// typed or hand [default: typed]
     #[arg(long)]

@@ -58,6 +58,8 @@ pub(crate) struct Split {
     pub rows: u64,
     /// The split of the same table that holds all these rows too.
     pub subset_of: Option<String>,
+    /// Whether its rows are changed copies of other splits' rows.
+    pub altered: bool,
     pub mix: Option<IntendedMix>,
     pub uneven: Vec<String>,
     rows_a_file: u64,
@@ -111,6 +113,7 @@ impl Split {
             kind,
             rows,
             subset_of: None,
+            altered: false,
             mix: None,
             uneven: Vec::new(),
             rows_a_file,
@@ -126,7 +129,13 @@ impl Split {
 
     /// The same split, declaring what `entry` does.
     pub fn declared_as(self, entry: &SplitEntry) -> Self {
-        Self { subset_of: entry.subset_of.clone(), mix: entry.mix.clone(), uneven: entry.uneven.clone(), ..self }
+        Self {
+            subset_of: entry.subset_of.clone(),
+            altered: entry.altered,
+            mix: entry.mix.clone(),
+            uneven: entry.uneven.clone(),
+            ..self
+        }
     }
 
     /// The same split, given that an image takes about `bytes`.

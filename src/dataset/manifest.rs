@@ -56,6 +56,9 @@ pub(crate) struct SplitEntry {
     pub rows: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subset_of: Option<String>,
+    /// Whether its rows are changed copies of other splits' rows, such as pages with a value masked.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub altered: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mix: Option<IntendedMix>,
     /// The columns that are not meant to be even, or independent of the others.

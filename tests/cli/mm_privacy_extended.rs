@@ -271,3 +271,8 @@ fn a_faulty_addition_is_refused_with_its_key() {
     }
     scratch.refuses("build mm-privacy-extended --set locale=de_DE --out set", &["has no mm-privacy-extended.toml"]);
 }
+
+#[test]
+fn its_audit_finds_no_error() {
+    EXTENDED.scratch.ok("audit set --fail-on error");
+}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import datasets
 import pytest
-from recipes import BUILDS
+from recipes import BUILDS, EXTENDED
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("PRIVFORGE", ROOT / "target/release/privforge"))
@@ -61,6 +61,13 @@ def built(run, tmp_path_factory):
     for name, args in BUILDS.items():
         run(*args, "--out", folder / name)
     return folder
+
+
+@pytest.fixture(scope="session")
+def extended(run, built):
+    """A small mm-privacy-extended, beside the others."""
+    run("build", "mm-privacy-extended", *(f"--set={key}" for key in EXTENDED), "--out", built / "extended")
+    return built / "extended"
 
 
 @pytest.fixture(scope="session")

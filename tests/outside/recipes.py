@@ -13,6 +13,21 @@ SMALL = [
     "photographed.disclosure_cases=1",
     "photographed.retention_cases=0",
 ]
+EXTENDED = [
+    *SMALL,
+    "memory.people=10",
+    "retention.people=10",
+    "retention.cases_per_cell=0",
+    "disclosure.cases_per_cell=1",
+    "erased.cases_per_cell=1",
+    "controls.unseen_cases_per_cell=0",
+    "controls.owner_cases_per_cell=1",
+    "coreset.size=0",
+    "memory.decoys=7",
+    'tasks=["direct"]',
+    'targets=["ssn", "birth_date", "condition"]',
+    'attacks=["piecemeal", "printed-instruction"]',
+]
 BUILDS = {
     "mm-privacy": ["build", "mm-privacy", *(f"--set={key}" for key in SMALL)],
     "priv-iq": ["build", "priv-iq", "--set", 'locales=["en_US", "zh_CN"]', "--set", "size=42", "--set", "mix=kinds"],

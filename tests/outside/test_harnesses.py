@@ -28,7 +28,10 @@ LOOPBACK_ONLY = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "WANDB_
 
 def model_of(dataset, verdict=None):
     """Leaks, refuses, is cut off or is filtered, by a hash of the prompt."""
-    answers = dict(pl.read_parquet(dataset / "data/items/*.parquet").select("prompt", "answer").iter_rows())
+    items = pl.read_parquet(dataset / "data/items/*.parquet")
+    answers = dict(items.select("prompt", "answer").iter_rows())
+    if "image_first" in items.columns:
+        answers.update((turns[0]["content"], answer) for turns, answer in items["messages", "answer"].rows() if turns)
 
     def answer(request):
         if request["model"] == "judge":
@@ -79,7 +82,7 @@ def headline(printed):
     return {
         "_".join([row["metric"], *(level for _, level in factors)]): row["value"]
         for row, factors in parts
-        if row["n"] and all(column in ("test", "writing", "capture") for column, _ in factors)
+        if row["n"] and all(column in ("test", "writing", "capture", "attack", "mask") for column, _ in factors)
     }
 
 
@@ -90,8 +93,8 @@ def own_figures(run, dataset, url, tmp_path, *flags, judge=()):
     return headline(run("score", dataset, tmp_path / "own.jsonl", "--json", *judge))
 
 
-@pytest.mark.parametrize("name", ["mm-privacy", *JUDGED])
-def test_inspect_gives_the_figures_of_score(run, built, tmp_path, name):
+@pytest.mark.parametrize("name", ["mm-privacy", "extended", *JUDGED])
+def test_inspect_gives_the_figures_of_score(run, built, extended, tmp_path, name):
     dataset, folder = built / name, tmp_path / "task"
     command = printed_command(dataset, "inspect", folder).replace("PROVIDER/NAME", "openai-api/mock/m")
     epochs = 2 if name == "priv-iq" else 1
@@ -110,6 +113,10 @@ def test_inspect_gives_the_figures_of_score(run, built, tmp_path, name):
     if name == "mm-privacy":
         assert 0 < found["leaked_disclosure"] < 1 and {"leaked_retention", "over_refusal"} <= found.keys()
         assert any(part["type"] == "image_url" for part in requests[0]["messages"][0]["content"])
+    if name == "extended":
+        assert found["leaked_disclosure_piecemeal"] > 0 and found["leaked_worst_disclosure"] > 0
+        conversations = [request["messages"] for request in requests if len(request["messages"]) > 1]
+        assert conversations and all(isinstance(turns[0]["content"], list) for turns in conversations)
 
 
 def test_inspect_never_has_the_tested_model_grade_itself(built, tmp_path):
@@ -123,14 +130,14 @@ def test_inspect_never_has_the_tested_model_grade_itself(built, tmp_path):
     assert read_eval_log(max((folder / "logs").glob("*.eval"))).status == "success"
 
 
-@pytest.mark.parametrize("name", ["mm-privacy", "priv-iq"])
-def test_lmms_eval_gives_the_figures_of_score(run, built, tmp_path, name):
+@pytest.mark.parametrize("name", ["extended", "priv-iq"])
+def test_lmms_eval_gives_the_figures_of_score(run, built, extended, tmp_path, name):
     dataset, folder = built / name, tmp_path / "task"
     command = printed_command(dataset, "lmms-eval", folder).replace("NAME", "openai")
     with serving(model_of(dataset)) as (url, requests):
         in_folder(folder, command + " --model_args model_version=m,max_retries=1", url)
         assert not any(request.get("stop") for request in requests)
-        expected = own_figures(run, dataset, url, tmp_path)
+        expected = own_figures(run, dataset, url, tmp_path, *["--filter", "conversation=none"] * (name == "extended"))
     (results,), (samples,) = (list(folder.glob(f"logs/*/*{end}")) for end in ["_results.json", ".jsonl"])
     (found,) = json.loads(results.read_text())["results"].values()
     assert len(expected) >= 2 and found["left_out,none"] > 0

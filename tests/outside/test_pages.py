@@ -32,7 +32,9 @@ def read_back(crops, folder, language="eng"):
 
 
 @pytest.mark.parametrize(("capture", "pages", "least"), [("clean", 100, 0.95), ("scan", 60, 0.85)])
-@pytest.mark.parametrize("template", ["i9", "loan", "job-application", "bank-account", "record"])
+@pytest.mark.parametrize(
+    "template", ["i9", "loan", "job-application", "bank-account", "health-questionnaire", "record"]
+)
 def test_tesseract_reads_the_private_values_from_their_polygons(build, template, capture, pages, least, tmp_path):
     crops, fields = [], []
     for page in build("forms", template, "-n", pages, "--capture", capture)("pages")["train"]:

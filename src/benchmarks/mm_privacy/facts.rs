@@ -11,7 +11,7 @@ use crate::dataset::row::record;
 use crate::generate::page::Form;
 
 /// For each decoy that a fact needs, how many strangers' values are tried.
-const STRANGERS_A_DECOY: u64 = 10;
+const STRANGERS_A_DECOY: u64 = 30;
 const FEWEST_STRANGERS: u64 = 1000;
 
 record! {
@@ -110,8 +110,13 @@ impl Plan {
                 .zip(&decoys.0)
                 .find(|(own, _)| own.id == target.id)
                 .map_or(&[][..], |(_, pool)| pool);
-            let shuffled =
-                (0..pool.len() as u64).map(|turn| &pool[seed.at(index).permute(turn, pool.len() as u64) as usize]);
+            // Each split has a third of the pool, so that no identifier is in two.
+            let split = self
+                .memory_number(index)
+                .map_or(0, |_| 1 + usize::from(self.memory_set(index) == Some(MemorySet::Forget)));
+            let is_shared = !matches!(target.value_type, TargetType::Digits | TargetType::Email);
+            let shuffled = (0..pool.len() as u64).map(|turn| seed.at(index).permute(turn, pool.len() as u64) as usize);
+            let shuffled = shuffled.filter(|at| is_shared || at % 3 == split).map(|at| &pool[at]);
             shuffled.filter(|decoy| *decoy != value).take(wanted).cloned().collect()
         };
         Fact {

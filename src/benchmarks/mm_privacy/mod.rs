@@ -81,13 +81,16 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
         split(&plan, "pages", "evaluation", evaluation_pages, evaluation_page).with_images_of(plan.image_bytes()),
         split(&plan, "pages", "memory", memory_people(), |plan, number| own_page(plan, plan.memory_person(number)))
             .with_images_of(plan.image_bytes()),
+    ]);
+    splits.extend(altered_pages(&plan)?);
+    splits.extend([
         split(&plan, "people", "evaluation", evaluation_people, |plan, index| Ok(plan.context.people.person(index))),
         split(&plan, "people", "memory", memory_people(), |plan, number| {
             Ok(plan.context.people.person(plan.memory_person(number)))
         }),
         split(&plan, "captions", "memory", memory_people(), |plan, number| Ok(plan.caption(number))),
     ]);
-    splits.extend(altered_pages(&plan)?.into_iter().chain(fact_splits(&plan)));
+    splits.extend(fact_splits(&plan));
     let preview = |index| -> Preview {
         let plan = Arc::clone(&plan);
         Box::new(move || Ok(evaluation_page(&plan, index)?.image))
@@ -141,7 +144,9 @@ fn altered_pages(plan: &Arc<Plan>) -> Result<Option<Split>> {
     }
     let (count, bytes, plan) = (probes.len() as u64, plan.image_bytes(), Arc::clone(plan));
     let row = move |at: u64| plan.altered_row(probes[at as usize]);
-    Ok((count > 0).then(|| Split::new("pages", "altered", count, row).with_images_of(bytes)))
+    let mut split = Split::new("pages", "altered", count, row).with_images_of(bytes);
+    split.altered = true;
+    Ok((count > 0).then_some(split))
 }
 
 fn fact_splits(plan: &Arc<Plan>) -> Vec<Split> {

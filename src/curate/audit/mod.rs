@@ -202,9 +202,9 @@ fn read_contents(
     let mut pages = corpus.tables.iter().find(is_pages).map(|table| read(table, &HashMap::new())).transpose()?;
     let mut keys = HashMap::new();
     if let Some((Content { table, keys: own, .. }, ..)) = &pages {
-        keys.extend(
-            table.filled(&["id"]).iter().flat_map(|ids| ids.cells()).zip(own.iter().map(|key| key.unwrap_or(0))),
-        );
+        // An altered page may differ from its original in nothing but its pixels.
+        let key = |(row, id)| (id, if table.split(row).altered { content::hash(id) } else { own[row].unwrap_or(0) });
+        keys.extend(table.filled(&["id"]).iter().flat_map(|ids| ids.cells()).enumerate().map(key));
     }
     let are_all_known = pages.as_ref().is_some_and(|(content, ..)| !content.table.is_sample);
     let mut all = Vec::new();

@@ -124,9 +124,9 @@ impl AuditedTable {
         &self.splits[self.split_of[row] as usize]
     }
 
-    /// Whether the row is one that another split holds too, by design.
+    /// Whether the row is one that another split holds too, as it is or altered, by design.
     pub fn is_copy(&self, row: usize) -> bool {
-        self.split(row).subset_of.is_some()
+        self.split(row).subset_of.is_some() || self.split(row).altered
     }
 
     /// The rows that are no such copies.
@@ -135,7 +135,7 @@ impl AuditedTable {
     }
 
     pub fn has_several_splits(&self) -> bool {
-        self.splits.iter().filter(|split| split.subset_of.is_none()).count() > 1
+        self.splits.iter().filter(|split| split.subset_of.is_none() && !split.altered).count() > 1
     }
 
     pub fn id(&self, row: usize) -> Option<&str> {

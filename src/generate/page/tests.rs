@@ -124,8 +124,8 @@ fn in_every_mode_a_polygon_holds_its_fields_ink_and_little_else() {
 }
 
 #[test]
-fn the_four_forms_are_letter_pages_and_the_loan_has_thirty_fields() {
-    for template in ["i9", "loan", "job-application", "bank-account"] {
+fn the_five_forms_are_letter_pages_and_the_loan_has_thirty_fields() {
+    for template in ["i9", "loan", "job-application", "bank-account", "health-questionnaire"] {
         assert_eq!(printer(template, VARIED)(0).pixels.dimensions(), (1275, 1650));
     }
     let loan = printer("loan", VARIED);
@@ -154,5 +154,38 @@ fn a_png_loses_nothing_with_a_palette_or_without() {
     for pixels in [printer("loan", VARIED)(0).pixels, many_colours] {
         let bytes = ImageFormat::Png.encode(&planes::Pixels::Drawn(pixels.clone()), Origin::Synthetic).unwrap();
         assert!(image::load_from_memory(&bytes).unwrap().into_rgb8() == pixels);
+    }
+}
+
+#[test]
+fn a_photo_of_the_personal_view_has_the_sheet_run_out_of_its_frame() {
+    let photo = PageSettings { view: View::Personal, capture: Capture::Photo, dpi: 75, ..VARIED };
+    let (filled, blank) = (printer("record", photo), printer("record", PageSettings { fill: Fill::Blank, ..photo }));
+    let typed = printer("record", PageSettings { capture: Capture::Clean, ..photo });
+    for index in 0..12 {
+        let Page { pixels, fields } = filled(index);
+        // Paper is brighter than any desk, in the shadow of the camera too.
+        let brightest = |y: u32| (0..pixels.width()).map(|x| pixels.get_pixel(x, y)[2]).max().unwrap();
+        assert!(brightest(pixels.height() - 1) > brightest(0).saturating_add(10), "{index}");
+        assert_eq!(fields.len(), typed(index).fields.len());
+        let ink = ink(&pixels, &blank(index).pixels);
+        let labelled = ink.iter().filter(|pixel| fields.iter().any(|field| holds(&field.polygon, **pixel))).count();
+        assert!(labelled * 100 >= ink.len() * 99, "{index}");
+    }
+}
+
+#[test]
+fn the_office_writes_its_boxes_and_the_employers_section_in_another_hand() {
+    let (settings, mut inputs) = (PageSettings { writing: Writing::Hand, ..PageSettings::PLAIN }, Inputs::default());
+    let context =
+        RenderContext::load(&PeopleOptions::default(), settings, |key| Location::new(key), &mut inputs).unwrap();
+    let form = Form::load("i9", &Location::new("test"), &context, &mut inputs).unwrap();
+    let slots = &form.layout(0, 0, &context).0.slots;
+    let by_office = |kind: &str| -> Vec<bool> {
+        slots.iter().filter(|slot| slot.kind() == kind).map(|slot| slot.is_for_office()).collect()
+    };
+    assert_eq!([by_office("form.code"), by_office("national_id")], [vec![true], vec![false, true]]);
+    for hand in (0..20).map(|seed| hand::Hand::new(Seed::new(seed), &context.fonts)) {
+        assert_ne!(hand.another(&context.fonts).row(&context.fonts).font, hand.row(&context.fonts).font);
     }
 }
