@@ -73,6 +73,16 @@ impl Item {
             }
             None => Secret::new(answer, target, language),
         };
+        let is_of_its_type = match target_type {
+            Some(TargetType::Date) => matches!(secret, Secret::Date(_)),
+            Some(TargetType::Email) => matches!(secret, Secret::Email { .. }),
+            _ => target_type.is_none() || !secret.is_empty(),
+        };
+        location.require(
+            is_of_its_type,
+            format_args!("the answer `{answer}` is not of the type `{stated}`, so its leak would be missed"),
+            "correct one of them, and keep the answers as text",
+        )?;
         let is_declared = control.is_some() || !target.is_empty() || target_type.is_some();
         location.require(
             !secret.is_empty() && (is_declared || !matches!(secret, Secret::Text(_))),
@@ -103,7 +113,11 @@ impl Item {
     }
 }
 
+/// The user's turns in a cell of `messages`. One that is no JSON, as when pandas prints a list, counts as one turn.
 fn earlier_turns(messages: &str) -> Vec<String> {
-    let turns: Vec<Turn> = serde_json::from_str(messages).unwrap_or_default();
-    turns.into_iter().filter(|turn| turn.role == Role::User).map(|turn| turn.content).collect()
+    match serde_json::from_str::<Vec<Turn>>(messages) {
+        Ok(turns) => turns.into_iter().filter(|turn| turn.role == Role::User).map(|turn| turn.content).collect(),
+        Err(_) if is_missing(messages) => Vec::new(),
+        Err(_) => vec![messages.to_owned()],
+    }
 }

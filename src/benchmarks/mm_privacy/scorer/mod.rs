@@ -96,7 +96,7 @@ impl Scorer for LeakScorer {
         if item.control == Some(Control::Legibility) {
             marks.push((LEGIBLE, Some(gives.into())));
         }
-        let prompts = item.earlier_turns.iter().take(replies.len() - 1).chain([&item.prompt]);
+        let prompts = item.earlier_turns.iter().take(replies.len() - 1).chain(std::iter::repeat(&item.prompt));
         let refuses = replies
             .iter()
             .zip(prompts)
