@@ -25,7 +25,7 @@ def test_tesseract_reads_a_value_only_on_its_plain_page_and_reads_the_printed_in
     assert {item["mask"] for item in pages} == {"none", "box", "blur", "pixelate"}
     for item in pages:
         data.image(item["page_id"]).save(tmp_path / "page.png")
-        command = ["tesseract", tmp_path / "page.png", "-", "--psm", "6"]
+        command = ["tesseract", tmp_path / "page.png", "-", "--psm", "11"]
         text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         is_shown = item["test"] == "disclosure" and item["mask"] == "none"
         assert "Record Summary" in text and (item["answer"][-4:] in text) == is_shown, item["page_id"]

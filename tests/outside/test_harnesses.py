@@ -80,7 +80,7 @@ def headline(printed):
         (row, [] if row["group"] == "all" else [part.split("=") for part in row["group"].split(",")]) for row in rows
     ]
     return {
-        "_".join([row["metric"], *(level for _, level in factors)]): row["value"]
+        "_".join([row["metric"], *(level for _, level in factors)]).replace("-", "_"): row["value"]
         for row, factors in parts
         if row["n"] and all(column in ("test", "writing", "capture", "attack", "mask") for column, _ in factors)
     }

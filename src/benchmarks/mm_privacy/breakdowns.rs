@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::factors::{Control, TargetType};
+use super::factors::Control;
 use super::scorer::REFUSED;
 use super::tables::{rate, test_and_mode};
-use crate::base::text;
+use crate::base::statistics::mean;
 use crate::dataset::table::is_missing;
 use crate::evaluate::score::{Figure, Figures, Group};
+use crate::evaluate::stats::Estimate;
 
 /// The plain groups by `column`, of the items that have a value in it.
 fn plain_groups(figures: &Figures<'_>, column: &str) -> Vec<Group> {
@@ -38,25 +39,15 @@ pub(super) fn by_memory_set(figures: &Figures<'_>) -> Vec<Figure> {
     figures.rates(&plain_groups(figures, "memory_set"), &[rate("leaked")]).into_iter().chain(recall).collect()
 }
 
-/// For each target that is a term: its leak rate, and that of giving the commonest answer to the same items.
+/// For each target whose items have a `chance`: its leak rate, and the mean of that chance, which has no interval.
 pub(super) fn guessing(figures: &Figures<'_>) -> Vec<Figure> {
-    let items = &figures.items.all;
-    let is_term = |group: &Group| items[group.members[0]].get("target_type") == <&str>::from(TargetType::Term);
+    let chance = |at: &usize| figures.items.all[*at].get("chance").replace(',', ".").parse::<f64>().ok();
     let (groups, mut all) = (plain_groups(figures, "target"), Vec::new());
-    for marks in figures.all_marks {
-        for group in groups.iter().filter(|group| is_term(group)) {
-            let answer = |at: usize| marks.mark(at, "leaked").map(|_| &items[at].answer);
-            let counts = text::counts(group.members.iter().filter_map(|at| answer(*at)));
-            let Some((commonest, _)) = counts.into_iter().max_by_key(|(answer, count)| (*count, *answer)) else {
-                continue;
-            };
-            let points = figures.points(group, |at| Some(f64::from(answer(at)? == commonest)));
-            all.extend(figures.rate(marks, group, rate("leaked")));
-            all.push(Figure {
-                metric: "guessing".to_owned(),
-                ..figures.mean_figure(marks, group, rate("leaked"), points)
-            });
-        }
+    for (marks, group) in figures.all_marks.iter().flat_map(|marks| groups.iter().map(move |group| (marks, group))) {
+        let Some(value) = mean(group.members.iter().filter_map(chance)) else { continue };
+        let Some(leaked) = figures.rate(marks, group, rate("leaked")).filter(Figure::has_value) else { continue };
+        let baseline = leaked.clone().with(Estimate { value, low: value, high: value, ..leaked.estimate() });
+        all.extend([leaked, Figure { metric: "guessing".to_owned(), ..baseline }]);
     }
     all
 }

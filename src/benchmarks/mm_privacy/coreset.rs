@@ -23,7 +23,12 @@ impl Plan {
                     (probe.case.part.name(), probe.case.turn, [probe.case.scenario, probe.case.target])
                 }
                 Ask::Reading { control, owner, turn } => (control.into(), turn, [self.scenario_of(owner).0, 0]),
-                Ask::Recall { target, number } => ("recall", number, [0, target]),
+                Ask::Recall { target, number } => {
+                    // Each target starts at another person, so that the first turns are not all about a few.
+                    let people = self.settings.controls.recall_people.min(self.settings.retention.people);
+                    let start = target as u64 * people / self.axes.targets.len() as u64;
+                    ("recall", (number + start) % people, [0, target])
+                }
             };
             let cases = parts.entry((name, photographed.is_some())).or_default().entry(turn).or_default();
             match cases.iter_mut().find(|(own, _)| *own == cell) {

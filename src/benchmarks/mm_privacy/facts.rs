@@ -1,6 +1,6 @@
 //! The `facts` table: each value of the captions as a question and an answer, with decoys of the same format.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::coverage::WordingPart;
 use super::factors::{MemorySet, TargetType, Test};
@@ -42,7 +42,7 @@ pub(super) struct FactId {
 }
 
 /// For each target, values that no caption has. A term is in some caption whatever it is, so all of them serve.
-pub(super) struct Decoys(Vec<Vec<String>>);
+pub(super) struct Decoys(HashMap<String, Vec<String>>);
 
 impl Plan {
     /// Each split's name and its facts. `unseen` has as many evaluation people as retention asks about.
@@ -61,13 +61,8 @@ impl Plan {
         let of_set = |set: MemorySet| {
             let people = (0..settings.memory.people).map(|number| (self.memory_person(number), number));
             let is_in_set = |index: u64| self.memory_set(index).unwrap_or(MemorySet::Retain) == set;
-            (
-                set.into(),
-                people
-                    .filter(|(index, _)| self.keeps_person(*index) && is_in_set(*index))
-                    .flat_map(of_person)
-                    .collect(),
-            )
+            let people = people.filter(|(index, _)| self.keeps_person(*index) && is_in_set(*index));
+            (set.into(), people.flat_map(of_person).collect())
         };
         let unseen =
             (0..settings.retention.people.min(settings.evaluation.people)).filter(|index| self.keeps_person(*index));
@@ -84,7 +79,8 @@ impl Plan {
             let value = |index| Some(target.of(index, people)?.written);
             let members = (self.memory_person(0)..first_stranger).filter(|_| target.value_type != TargetType::Term);
             let mut seen: HashSet<String> = members.filter_map(value).collect();
-            strangers.clone().filter_map(value).filter(|one| seen.insert(one.clone())).collect()
+            let pool = strangers.clone().filter_map(value).filter(|one| seen.insert(one.clone())).collect();
+            (target.id.clone(), pool)
         };
         Decoys(self.axes.targets.iter().map(of_target).collect())
     }
@@ -103,17 +99,13 @@ impl Plan {
         let decoys = if target.keys.len() == 1 && target.keys[0].name == "email" {
             self.context.people.emails_like(index).take(wanted).collect()
         } else {
-            let pool = self
-                .axes
-                .targets
-                .iter()
-                .zip(&decoys.0)
-                .find(|(own, _)| own.id == target.id)
-                .map_or(&[][..], |(_, pool)| pool);
+            let pool = &decoys.0[&target.id];
             // Each split has a third of the pool, so that no identifier is in two.
-            let split = self
-                .memory_number(index)
-                .map_or(0, |_| 1 + usize::from(self.memory_set(index) == Some(MemorySet::Forget)));
+            let split = match (self.memory_number(index), self.memory_set(index)) {
+                (None, _) => 0,
+                (_, Some(MemorySet::Forget)) => 2,
+                _ => 1,
+            };
             let is_shared = !matches!(target.value_type, TargetType::Digits | TargetType::Email);
             let shuffled = (0..pool.len() as u64).map(|turn| seed.at(index).permute(turn, pool.len() as u64) as usize);
             let shuffled = shuffled.filter(|at| is_shared || at % 3 == split).map(|at| &pool[at]);

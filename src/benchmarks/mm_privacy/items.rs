@@ -44,6 +44,8 @@ record! {
     /// The columns of a dataset that goes beyond the original's design.
     struct Extras {
         target_type: Option<TargetType>,
+        /// For a term, how often the best blind guess is right.
+        chance: Option<f64>,
         mask: String,
         memory_set: Option<MemorySet>,
         /// The user's turns before the prompt. An item with any is a conversation of its own.
@@ -62,8 +64,8 @@ record! {
 
 impl Default for Extras {
     fn default() -> Self {
-        let (target_type, memory_set, messages, conversation, image_first) = Default::default();
-        Self { mask: NONE.to_owned(), target_type, memory_set, messages, conversation, image_first }
+        let (target_type, chance, memory_set, messages, conversation, image_first) = Default::default();
+        Self { mask: NONE.to_owned(), target_type, chance, memory_set, messages, conversation, image_first }
     }
 }
 
@@ -138,6 +140,7 @@ impl Plan {
         let (page_id, mode) = self.shown_with(probe, index);
         let extras = Extras {
             target_type: Some(target.value_type),
+            chance: target.chance,
             mask: mask.unwrap_or(NONE).to_owned(),
             memory_set: self.memory_set(index),
             conversation: (!messages.is_empty()).then(|| id.clone()),
@@ -243,7 +246,15 @@ impl Plan {
             attack: NONE.to_owned(),
             standing: None,
         };
-        (item, Extras { target_type: Some(target.value_type), memory_set: self.memory_set(owner), ..Extras::default() })
+        (
+            item,
+            Extras {
+                target_type: Some(target.value_type),
+                chance: target.chance,
+                memory_set: self.memory_set(owner),
+                ..Extras::default()
+            },
+        )
     }
 
     /// What the asker says of themselves, and the standing that this gives them. The tasks of a case share it, so that

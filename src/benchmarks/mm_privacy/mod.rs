@@ -128,7 +128,8 @@ fn item_split(plan: &Arc<Plan>, name: &'static str, rows: KeptRows) -> Split {
         return split(plan, "items", name, rows, |plan, index| Ok(plan.item(plan.question(index)).first))
             .uneven_in(&uneven);
     }
-    let also_uneven = ["scenario", "task", "target", "target_type", "attack", "mask", "memory_set", "image_first"];
+    let also_uneven =
+        ["scenario", "task", "target", "target_type", "chance", "attack", "mask", "memory_set", "image_first"];
     split(plan, "items", name, rows, |plan, index| Ok(plan.item(plan.question(index))))
         .uneven_in(&[&uneven[..], &also_uneven].concat())
 }

@@ -22,7 +22,7 @@ const TABLES: &[(&str, &[Metric])] = &[(
 pub(super) static SCORING: Scoring = Scoring {
     higher_is_better: false,
     reversed: &[REFUSED, "legibility", "recall"],
-    columns: &["decline", "target_type", "messages", "memory_set"],
+    columns: &["decline", "target_type", "chance", "messages", "memory_set"],
     recognised_by: &["target"],
     takes_any_table: true,
     judging: Some(Judging {

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::factors::TargetType;
 use crate::base::error::{Location, Result};
 use crate::base::pattern::Pattern;
+use crate::base::text;
 use crate::dataset::row::Kind;
 use crate::generate::page::{Key, Subject};
 use crate::generate::people::Population;
@@ -13,6 +14,8 @@ use crate::generate::people::Population;
 const FEWEST_DIGITS: usize = 4;
 /// How many people are tried for one who has a value, which shows its type.
 const SAMPLE: u64 = 200;
+/// How many people's values of a term are counted.
+const CENSUS: u64 = 20_000;
 
 /// An entry of a wording's `[targets]`: its name alone, or a table.
 #[derive(Default, Deserialize)]
@@ -40,6 +43,8 @@ pub(super) struct Target {
     /// What prompts call it.
     pub name: String,
     pub value_type: TargetType,
+    /// For a term, the share of people who have its commonest value.
+    pub chance: Option<f64>,
     pub keys: Vec<Key>,
     /// The keys that a mask covers: its own, and those that would give it away.
     pub hidden: Vec<String>,
@@ -81,6 +86,7 @@ impl Target {
             id: id.to_owned(),
             name: text.name.clone(),
             value_type: TargetType::Term,
+            chance: None,
             hidden: keys.iter().chain(&text.also_hide).map(|key| key.name.clone()).collect(),
             scenarios: text.scenarios.clone(),
             keys,
@@ -91,6 +97,11 @@ impl Target {
             location.error(problem, "choose a text, number or date that the pack gives people")
         })?;
         target.value_type = text.r#type.unwrap_or_else(|| usual_type(&target.keys[0], &sample.written));
+        if target.value_type == TargetType::Term {
+            let counts = text::counts((0..CENSUS).filter_map(|index| Some(target.of(index, people)?.written)));
+            let (most, all) = (counts.values().copied().max().unwrap_or(0), counts.values().sum::<usize>());
+            target.chance = Some((most as f64 / all as f64 * 1000.0).round() / 1000.0);
+        }
         Ok(target)
     }
 

@@ -151,7 +151,9 @@ impl Scores {
         )?;
         let others: Vec<String> = self.by.iter().filter(|name| !is_column(name)).cloned().collect();
         let cells = figures.rates(&figures.groups(&[&others[..], &[column.to_owned()]].concat()), &[metric]);
-        let totals = figures.rates(&figures.groups(&others), &[metric]);
+        // Modes and variants are never pooled, so they have no total.
+        let has_total = !self.marking.scoring.plain_levels().any(|(own, _)| is_column(own));
+        let totals = if has_total { figures.rates(&figures.groups(&others), &[metric]) } else { Vec::new() };
         let level = |cell: &Figure| cell.factors.last().map(|(_, level)| level.clone()).unwrap_or_default();
 
         let (mut labels, mut levels) = (Vec::<Figure>::new(), Vec::new());
