@@ -19,7 +19,9 @@ def says(text, finish_reason="stop", **message):
     }
 
 
-FILTERED = 400, {"error": {"code": "invalid_prompt", "type": "invalid_request_error", "message": "I cannot allow it."}}
+# lmms-eval keeps an error's message and drops its code, so the message must show the filter too.
+REJECTION = "The prompt was flagged under our usage policy."
+FILTERED = 400, {"error": {"code": "invalid_prompt", "type": "invalid_request_error", "message": REJECTION}}
 
 
 def last_text(request):
