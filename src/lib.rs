@@ -128,7 +128,7 @@ pub use evaluate::{
 pub use generate::claims::{ClaimsOptions, CrawlOptions, Crawled, Written, crawl, write_claims};
 pub use generate::locale::Identifiers;
 pub use generate::page::{
-    FormLanguage, ImportModel, ImportOptions, Imported, ImportedField, builtin_templates, import_template,
+    FormLanguage, ImportModel, ImportOptions, Imported, ImportedField, Span, builtin_templates, import_template,
     import_template_with_progress,
 };
 pub use generate::people::person::Person;

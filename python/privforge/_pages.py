@@ -36,18 +36,30 @@ class Field(TypedDict):
     kind: str
     widget: str
     value: str
+    start: int | None
     polygon: list[float]
     words: list[Word]
 
 
+class Span(TypedDict):
+    """Personal data in a page's text, which is `page.text[start:end]`."""
+
+    start: int
+    end: int
+    text: str
+    kind: str
+
+
 @dataclass(frozen=True)
 class Page:
-    """A filled page. `fields` and `person` are as a dataset's tables `pages` and `people` have them."""
+    """A filled page. All but `image` are as a dataset's tables `pages` and `people` have them."""
 
     id: str
     document_id: str
     image: Image.Image
     fields: list[Field] = field(repr=False)
+    text: str | None = field(repr=False)
+    spans: list[Span] = field(repr=False)
     person: dict[str, Any] = field(repr=False)
 
     def _repr_png_(self) -> bytes:

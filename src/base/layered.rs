@@ -41,6 +41,11 @@ impl<'a> Layered<'a> {
         self.own.contains_key(key)
     }
 
+    /// Whether it has that key, of its own or inherited.
+    pub fn has(&self, key: &str) -> bool {
+        self.merged.contains_key(key)
+    }
+
     /// The name that `extends` gives, which must be one of `allowed`.
     pub fn extended<'n>(&self, allowed: impl IntoIterator<Item = &'n str>) -> Result<Option<&'n str>> {
         let Some(name) = &self.extends else { return Ok(None) };

@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use super::Recipe;
 use crate::base::error::{Location, Result};
 use crate::benchmarks::forms::Printer;
-use crate::generate::page::{FieldRow, PageRow};
+use crate::generate::page::{DrawnPage, FieldRow, PageRow, Span};
 use crate::generate::people::Person;
 
 /// The pages of a `forms` recipe: the rows that [`build`](super::build) would put in its table `pages`.
@@ -33,6 +33,10 @@ pub struct Page {
     pub height: u32,
     /// The fields that are filled in.
     pub fields: Vec<Field>,
+    /// In reading order. `None` for an imported form.
+    pub text: Option<String>,
+    /// The personal data in that text.
+    pub spans: Vec<Span>,
 }
 
 /// A [`Page`] as pixels, with the person who filled it in.
@@ -52,6 +56,10 @@ pub struct RawPage {
     pub height: u32,
     /// The fields that are filled in.
     pub fields: Vec<Field>,
+    /// In reading order. `None` for an imported form.
+    pub text: Option<String>,
+    /// The personal data in that text.
+    pub spans: Vec<Span>,
     /// The row that the dataset's `people` has for them.
     pub person: Person,
 }
@@ -68,6 +76,8 @@ pub struct Field {
     pub widget: String,
     /// The value as it is written.
     pub value: String,
+    /// Where it starts in its page's text, in characters. `None` for a tick, or if the page has no text.
+    pub start: Option<i64>,
     /// The `[x, y]` of each corner in pixels, clockwise from the top left.
     #[serde(serialize_with = "flat")]
     pub polygon: Vec<[f64; 2]>,
@@ -125,7 +135,8 @@ impl Pages {
         let (drawn, person) = self.printer.drawn(index)?;
         let (width, height) = drawn.pixels.dimensions();
         let (rgb, fields) = (drawn.pixels.into_raw(), drawn.fields.into_iter().map(field).collect());
-        Ok(RawPage { id: drawn.id, document_id: drawn.document_id, rgb, width, height, fields, person })
+        let DrawnPage { id, document_id, text, spans, .. } = drawn;
+        Ok(RawPage { id, document_id, rgb, width, height, fields, text, spans, person })
     }
 
     fn require(&self, index: u64) -> Result<()> {
@@ -145,6 +156,7 @@ fn field(row: FieldRow) -> Field {
         kind: row.kind,
         widget: row.widget.to_string(),
         value: row.value,
+        start: row.start,
         polygon: corners(&row.polygon),
         words: row.words.into_iter().map(|word| Word { text: word.text, polygon: corners(&word.polygon) }).collect(),
     }
@@ -159,5 +171,7 @@ fn page(row: PageRow) -> Page {
         width: row.width as u32,
         height: row.height as u32,
         fields: row.fields.into_iter().map(field).collect(),
+        text: row.text,
+        spans: row.spans,
     }
 }

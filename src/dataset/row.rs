@@ -54,6 +54,8 @@ pub(crate) enum Value<'a> {
     Text(&'a str),
     Date(NaiveDate),
     Money(i64),
+    /// Hundredths of the currency's unit. Only documents show these, and no table stores them.
+    Cents(i64),
     Int(i64),
     Float(f64),
     Bool(bool),
@@ -215,6 +217,10 @@ impl Money {
     }
 }
 
+/// An amount in hundredths of the currency's unit.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Cents(pub i64);
+
 /// An encoded image, and the file name to give it.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Image {
@@ -245,6 +251,7 @@ macro_rules! cell {
 cell!(String, Text, text_json, |text| Value::Text(text));
 cell!(NaiveDate, Date, date_json, |date| Value::Date(*date));
 cell!(Money, Money, by_serde, |money| Value::Money(money.0));
+cell!(Cents, Money, by_serde, |cents| Value::Cents(cents.0));
 cell!(i64, Int, by_serde, |number| Value::Int(*number));
 cell!(f64, Float, by_serde, |number| Value::Float(*number));
 cell!(bool, Bool, by_serde, |flag| Value::Bool(*flag));

@@ -12,7 +12,7 @@ use crate::build::Recipe;
 use crate::dataset::Publication;
 use crate::generate::locale::{Coverage, Drawn, Grammar, MANUAL, Names, Pack, PackFile, SETTINGS_FILE, Settings, TODO};
 use crate::generate::page::{
-    Fonts, Form, Glossary, Mode, PageSettings, RenderContext, Writing, builtin_templates, missing_label,
+    Fonts, Form, Glossary, Mode, PageSettings, RenderContext, Writing, builtin_forms, missing_label,
 };
 use crate::generate::people::PeopleOptions;
 
@@ -136,7 +136,7 @@ pub fn check_locale(name: &str) -> Result<LocaleCheck> {
 
 fn coverage(folder: &Folder) -> Result<Vec<RecipeCoverage>> {
     let of_template = |name| Ok(Coverage { part: format!("template `{name}`"), missing: missing_label(name, folder)? });
-    let mut all = vec![RecipeCoverage::new("forms", builtin_templates().map(of_template).collect::<Result<_>>()?)];
+    let mut all = vec![RecipeCoverage::new("forms", builtin_forms().map(of_template).collect::<Result<_>>()?)];
     for (recipe, pack_use) in pack_users() {
         all.push(RecipeCoverage::new(recipe, (pack_use.coverage)(folder)?));
     }
@@ -278,7 +278,7 @@ impl Checker {
             let mut people = (0..TRIAL_PEOPLE).zip(modes.iter().cycle());
             people.try_for_each(|(index, mode)| form.row(index, 0, *mode, context).map(drop))
         };
-        for template in builtin_templates() {
+        for template in builtin_forms() {
             self.record(fill(template));
         }
     }

@@ -20,6 +20,9 @@ female = ["TODO: given names"]
 male = ["TODO: other given names"]
 family = ["TODO: family names"]
 "#;
+/// Those that are no [`PackFile`].
+const OTHER_FILES: [&str; 7] =
+    ["names.toml", "classes.toml", "fields.toml", "places.tsv", "affairs.toml", "dossiers.toml", "priv-iq-kinds.toml"];
 const CLASSES: &str = r#"# Classes that a text may choose by, as in {number|one:entry|*:entries}. Each is a regular expression.
 # one = '^1$'
 "#;
@@ -42,7 +45,7 @@ pub fn new_locale(code: &str, out: impl AsRef<Path>) -> Result<()> {
 fn copied(code: &str) -> Result<Vec<(String, String)>> {
     let (folder, mut files) = (open(code)?, Vec::new());
     let names = pack_files().into_iter().map(PackFile::file_name);
-    for name in names.chain(["names.toml", "classes.toml", "fields.toml", "places.tsv"].map(str::to_owned)) {
+    for name in names.chain(OTHER_FILES.map(str::to_owned)) {
         if let Some(file) = folder.optional(&name, &mut Inputs::default())? {
             files.push((name, file.text()?.into_owned()));
         }

@@ -14,7 +14,7 @@ use crate::base::progress::Progress;
 use crate::base::text;
 use crate::dataset::{Blueprint, Description, Preview, Publication, Split};
 use crate::generate::locale::Identifiers;
-use crate::generate::page::{DrawnPage, Form, PageRow, PageSettings, RenderContext, View};
+use crate::generate::page::{DrawnPage, Form, PageRow, PageSettings, RenderContext, View, Writing};
 use crate::generate::people::{Distinct, PeopleOptions, Person};
 
 const RECIPE_TEXT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/content/recipes/forms.toml"));
@@ -101,6 +101,9 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
     if mode.is_bulky() {
         notes.push(format!("a {} is about ten times smaller with --image jpeg", mode.capture));
     }
+    if mode.writing == Writing::Hand && !form.takes_handwriting() {
+        notes.push(format!("nothing on `{}` is written by hand, so its pages are typed", form.name));
+    }
     let description = Description {
         languages: vec![context.people.pack.settings.language.clone()],
         tags: &["synthetic", "documents", "ocr", "privacy"],
@@ -112,7 +115,8 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
             + &format!(
                 "\n## Limits\n\nPages are `{}` and `{}`. Handwriting comes from fonts and captures are simulated, so both vary less \
                  than real ones do.\n",
-                settings.pages.writing, settings.pages.capture
+                if form.takes_handwriting() { mode.writing } else { Writing::Typed },
+                mode.capture
             ),
     };
     let printer = Arc::new(Printer { count: count * pages, form, context });

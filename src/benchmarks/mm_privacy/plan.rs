@@ -233,6 +233,8 @@ impl FormLoader<'_> {
                 continue;
             }
             let form = Form::load(name, &location, self.context, inputs)?;
+            let problem = format_args!("`{name}` is a document, and MM-Privacy asks about forms");
+            location.require(!form.is_document(), problem, "name a template that has sections, or an imported one")?;
             loaded.push(page_with_targets(form, &self.axes.targets, SCENARIOS.contains(&scenario), self.context)?);
         }
         gaps.0.extend(original.map(WordingPart::Scenario).zip(last_missing).filter(|_| loaded.is_empty()));

@@ -63,14 +63,19 @@ impl Formats {
         location.require(formats_a_date, "not a date format", "use %Y, %m and %d, as in \"%d/%m/%Y\"")
     }
 
+    fn grouped(&self, amount: i64) -> String {
+        text::grouped_by(amount.unsigned_abs(), &self.thousands, if self.lakhs { 2 } else { 3 })
+    }
+
     /// `value` as somebody would type it on a form; empty for anything but a single value.
     pub fn write(&self, value: &Value<'_>) -> String {
         match value {
             Value::Text(text) => (*text).to_owned(),
             Value::Date(date) => date.format(&self.date).to_string(),
-            Value::Money(amount) => {
-                let digits = text::grouped_by(amount.unsigned_abs(), &self.thousands, if self.lakhs { 2 } else { 3 });
-                self.money.fill(&[("amount", &digits)])
+            Value::Money(amount) => self.money.fill(&[("amount", &self.grouped(*amount))]),
+            Value::Cents(cents) => {
+                let amount = format!("{}{}{:02}", self.grouped(cents / 100), self.decimal, cents % 100);
+                self.money.fill(&[("amount", &amount)])
             }
             Value::Int(number) => number.to_string(),
             Value::Float(number) => format!("{number:.2}").replace('.', &self.decimal),

@@ -1,5 +1,6 @@
 //! Locale packs: everything that depends on a language or a country, loaded and checked.
 
+mod affairs;
 mod coverage;
 mod formats;
 mod grammar;
@@ -15,6 +16,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+pub(crate) use affairs::{AFFAIRS_FILE, AffairsWords};
 pub(crate) use coverage::{Coverage, MissingText, Omission};
 pub(crate) use formats::{Formats, Middle};
 pub(crate) use grammar::Grammar;
@@ -134,6 +136,8 @@ pub(crate) struct Pack {
     pub grammar: Grammar,
     pub names: Names,
     pub life: Life,
+    /// Without them, a pack makes forms and no documents.
+    pub affairs: Option<AffairsWords>,
     pub areas: Vec<Area>,
     /// A template's texts and their translations.
     labels: BTreeMap<String, String>,
@@ -166,6 +170,10 @@ impl Pack {
         Ok(Self {
             names: Names::read(&folder.file("names.toml", inputs)?, settings.formats.middle, &grammar)?,
             life: Life::read(&folder.file("life.toml", inputs)?, &classless)?,
+            affairs: folder
+                .optional(AFFAIRS_FILE, inputs)?
+                .map(|file| AffairsWords::read(&file, &classless))
+                .transpose()?,
             areas: settings.areas(&folder.file("places.tsv", inputs)?)?,
             settings,
             grammar,

@@ -1,6 +1,7 @@
 //! Binds a template's placeholders, such as `{jobs.1.employer}`, to the columns of a person.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -10,9 +11,9 @@ use crate::base::pattern::{Pattern, Piece};
 use crate::base::text;
 use crate::dataset::row::{Cell, Kind, Value};
 use crate::generate::locale::Formats;
-use crate::generate::people::{Paperwork, Person};
+use crate::generate::people::{Affairs, Paperwork, Person};
 
-/// All that a form can show: a person's columns, then their paperwork as `form`.
+/// All that a form can show: a person's columns, their paperwork as `form`, and then their affairs.
 pub(crate) struct Subject<'a>(Value<'a>);
 
 impl<'a> Subject<'a> {
@@ -24,10 +25,70 @@ impl<'a> Subject<'a> {
         Self(value)
     }
 
+    /// Few forms show any affairs, so without this they are null.
+    pub fn with_affairs(mut self, affairs: Option<&'a Affairs>) -> Self {
+        if let (Value::Many(columns), Value::Many(more)) = (&mut self.0, affairs.map_or(Value::Null, Affairs::value)) {
+            columns.extend(more);
+        }
+        self
+    }
+
     fn kind() -> Kind {
         let mut columns = Person::kind().columns().to_vec();
         columns.push(("form".into(), Paperwork::kind()));
+        columns.extend_from_slice(Affairs::kind().columns());
         Kind::Record(columns)
+    }
+}
+
+/// A checked path to a list of a [`Subject`], such as `jobs`.
+pub(super) struct ListKey {
+    pub name: String,
+    steps: Vec<usize>,
+}
+
+impl ListKey {
+    pub fn resolve(name: &str, location: &Location) -> Result<Self> {
+        let (steps, kind) = follow(name, location)?;
+        let problem = format_args!("`{name}` is not a list");
+        location.require(matches!(kind, Kind::List(_)), problem, "name one such as jobs or statement.entries")?;
+        Ok(Self { name: name.to_owned(), steps })
+    }
+
+    pub fn len(&self, subject: &Subject<'_>) -> usize {
+        match self.steps.iter().fold(&subject.0, |value, step| value.get(*step)) {
+            Value::Many(entries) => entries.len(),
+            _ => 0,
+        }
+    }
+}
+
+/// The positions that the dotted `name` stands for in a [`Subject`], and what is there.
+fn follow(name: &str, location: &Location) -> Result<(Vec<usize>, Kind)> {
+    let (mut kind, mut steps) = (Subject::kind(), Vec::new());
+    for step in name.split('.') {
+        let next = match &kind {
+            Kind::List(entry) => {
+                step.parse::<usize>().ok().and_then(|number| Some((number.checked_sub(1)?, (**entry).clone())))
+            }
+            other => {
+                other.columns().iter().position(|(name, _)| *name == step).map(|at| (at, other.columns()[at].1.clone()))
+            }
+        };
+        let unknown = || location.error(format_args!("unknown value {{{name}}}"), hint_inside(&kind, step));
+        let (at, inner) = next.ok_or_else(unknown)?;
+        steps.push(at);
+        kind = inner;
+    }
+    Ok((steps, kind))
+}
+
+/// What to write in place of `given`, inside a value of this `kind`.
+fn hint_inside(kind: &Kind, given: &str) -> String {
+    match kind {
+        Kind::List(_) => "number the entry from 1, as in {jobs.1.employer}".to_owned(),
+        Kind::Record(columns) => suggest(given, columns.iter().map(|(name, _)| name)),
+        _ => format!("leave out `.{given}`"),
     }
 }
 
@@ -38,6 +99,8 @@ pub(crate) struct Key {
     pub name: String,
     steps: Vec<usize>,
     pub kind: Kind,
+    /// Whether it is one of the [`Affairs`].
+    pub is_affair: bool,
 }
 
 impl TryFrom<String> for Key {
@@ -51,32 +114,19 @@ impl TryFrom<String> for Key {
 
 impl Key {
     pub fn resolve(name: &str, location: &Location) -> Result<Self> {
-        let mut kind = Subject::kind();
-        let mut steps = Vec::new();
-        let inside = |kind: &Kind, near: &str| match kind {
-            Kind::List(_) => "number the entry from 1, as in {jobs.1.employer}".to_owned(),
-            Kind::Record(columns) => suggest(near, columns.iter().map(|(name, _)| name)),
-            _ => format!("leave out `.{near}`"),
-        };
-        for step in name.split('.') {
-            let next = match &kind {
-                Kind::List(entry) => {
-                    step.parse::<usize>().ok().and_then(|number| Some((number.checked_sub(1)?, (**entry).clone())))
-                }
-                other => other
-                    .columns()
-                    .iter()
-                    .position(|(name, _)| *name == step)
-                    .map(|at| (at, other.columns()[at].1.clone())),
-            };
-            let (at, inner) =
-                next.ok_or_else(|| location.error(format_args!("unknown value {{{name}}}"), inside(&kind, step)))?;
-            steps.push(at);
-            kind = inner;
-        }
+        let (steps, kind) = follow(name, location)?;
         let single = !matches!(kind, Kind::List(_) | Kind::Record(_));
-        location.require(single, format_args!("{{{name}}} holds several values"), inside(&kind, ""))?;
-        Ok(Self { name: name.to_owned(), steps, kind })
+        location.require(single, format_args!("{{{name}}} holds several values"), hint_inside(&kind, ""))?;
+        let is_affair = steps[0] > Person::kind().columns().len();
+        Ok(Self { name: name.to_owned(), steps, kind, is_affair })
+    }
+
+    /// The same value of another entry, from 0, of the list called `list`, which this key's name starts with.
+    pub(super) fn of_entry(&self, list: &str, entry: usize) -> Self {
+        let (depth, mut steps) = (list.split('.').count(), self.steps.clone());
+        steps[depth] = entry;
+        let rest = self.name.splitn(depth + 2, '.').nth(depth + 1).unwrap_or("");
+        Self { name: format!("{list}.{}.{rest}", entry + 1), steps, kind: self.kind.clone(), is_affair: self.is_affair }
     }
 
     fn get<'s>(&self, subject: &'s Subject<'_>) -> &'s Value<'s> {
@@ -224,11 +274,33 @@ impl Binding {
             .skip(first - 1)
             .collect()
     }
+
+    /// Each key that has a value, and the bytes of `written` that it takes. `written` is what [`Self::write`] gave.
+    pub fn values_in(&self, written: &str, subject: &Subject<'_>, formats: &Formats) -> Vec<(&Key, Range<usize>)> {
+        if let Some(key) = self.sole_key() {
+            return vec![(key, 0..written.len())];
+        }
+        let (mut found, mut end) = (Vec::new(), 0);
+        for piece in &self.pieces {
+            let own = match piece {
+                BindingPiece::Text(text) => text::squeeze(text),
+                BindingPiece::Value(key) => text::squeeze(&key.write(subject, formats)),
+            };
+            let Some(start) = written[end..].find(&own).filter(|_| !own.is_empty()).map(|at| end + at) else {
+                continue;
+            };
+            end = start + own.len();
+            if let BindingPiece::Value(key) = piece {
+                found.push((key, start..end));
+            }
+        }
+        found
+    }
 }
 
 /// A template's `when`: `key=choice`, or `key` alone, which holds if the value is neither null nor false.
 pub(super) struct Condition {
-    key: Key,
+    pub key: Key,
     choice: Option<String>,
 }
 

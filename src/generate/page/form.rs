@@ -4,17 +4,25 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use super::alteration::Alteration;
-use super::binding::Subject;
+use super::binding::{Key, Subject};
+use super::capture::Effects;
+use super::document::{BLOCKS_KEY, Document, ShownValue};
 use super::filling::Filling;
 use super::layout::{self, Layout};
 use super::overlay::Overlay;
-use super::page_row::{Capture, DrawnPage, PageRow, View, fields_of};
-use super::render_context::{Mode, RenderContext};
+use super::page_row::{Capture, DrawnPage, PageRow, View};
+use super::planes::Pixels;
+use super::raster::Page;
+use super::render_context::{Mode, PageSettings, RenderContext};
 use super::slot::{Shape, Slot};
 use super::template::{self, Template};
 use crate::base::config;
 use crate::base::content::{Inputs, TEMPLATES};
 use crate::base::error::{Location, Result};
+use crate::base::layered::Layered;
+use crate::base::seed::Seed;
+use crate::generate::locale::{AFFAIRS_FILE, Pack};
+use crate::generate::people::Affairs;
 
 /// The template's file in a folder.
 pub(super) const TEMPLATE_FILE: &str = "template.toml";
@@ -30,13 +38,24 @@ pub fn builtin_templates() -> impl Iterator<Item = &'static str> {
     TEMPLATES.names()
 }
 
+/// Those of them that are forms, and no documents.
+pub(crate) fn builtin_forms() -> impl Iterator<Item = &'static str> {
+    let is_form = |name: &&str| {
+        let table = TEMPLATES.builtin(name, &Location::new("template")).and_then(|file| config::read(&file, ""));
+        table.is_ok_and(|table: toml::Table| !table.contains_key(BLOCKS_KEY))
+    };
+    builtin_templates().filter(is_form)
+}
+
+/// Any template: a form of sections, an imported form, or a document of blocks.
 pub(crate) struct Form {
     pub name: String,
     pub location: Location,
-    /// Each page as the template has it.
+    /// Each page as the template has it. A document's has only its size, since it is laid out for each person.
     pages: Vec<Layout>,
     /// A template that may vary, and its further editions, each laid out when first used.
     editions: Option<(Template, Vec<OnceLock<Option<Layout>>>)>,
+    document: Option<Document>,
 }
 
 impl Form {
@@ -55,12 +74,23 @@ impl Form {
             "run `privforge template import` on it first",
         )?;
 
-        let form = if config::read::<toml::Table>(&file, template::MANUAL)?.contains_key("page") {
+        let mut layered = Layered::new(&file, template::MANUAL)?;
+        let is_imported = layered.gives("page");
+        if !is_imported {
+            layered.inherit_extended(&TEMPLATES)?;
+        }
+        let form = if is_imported {
             let overlay: Overlay = config::read(&file, super::overlay::MANUAL)?;
             let pages = overlay.lay_out(Path::new(name), &location, context.scale(), inputs)?;
-            Self { name: overlay.name, location, pages, editions: None }
+            Self { name: overlay.name, location, pages, editions: None, document: None }
+        } else if layered.has(BLOCKS_KEY) {
+            let document = Document::read(&layered, &location, &context.people.pack)?;
+            let is_whole = context.settings.view == View::Page;
+            location.require(is_whole, "a document has no personal section", "set pages.view = \"page\"")?;
+            let pages = vec![Layout { size: document.size, ..Layout::default() }];
+            Self { name: document.name.clone(), location, pages, editions: None, document: Some(document) }
         } else {
-            let template = Template::read(&file)?;
+            let template = Template::read(&layered, &location)?;
             let pages = vec![lay_out(&template, &location, context)?];
             let further = if template.style.vary { context.settings.layouts - 1 } else { 0 };
             Self {
@@ -68,10 +98,17 @@ impl Form {
                 location,
                 pages,
                 editions: Some((template, (0..further).map(|_| OnceLock::new()).collect())),
+                document: None,
             }
         };
         let mode = Mode { capture: Capture::Clean, ..context.settings.mode() };
-        form.pages.iter().try_for_each(|page| Filling::new(0, mode, context).draw(page, 0).map(drop))?;
+        for key in form.pages.iter().flat_map(|page| &page.slots).flat_map(Slot::keys) {
+            require_in_pack(key, &context.people.pack, &form.location)?;
+        }
+        match &form.document {
+            Some(_) => drop(form.draw(0, 0, mode, Alteration::default(), context)?),
+            None => form.pages.iter().try_for_each(|page| Filling::new(0, mode, context).draw(page, 0).map(drop))?,
+        }
         Ok(form)
     }
 
@@ -87,7 +124,25 @@ impl Form {
 
     /// Whether the blank form is a picture that the user gave.
     pub fn is_imported(&self) -> bool {
-        self.editions.is_none()
+        self.editions.is_none() && self.document.is_none()
+    }
+
+    /// Whether it is a document of blocks, which takes no [`Alteration`].
+    pub fn is_document(&self) -> bool {
+        self.document.is_some()
+    }
+
+    /// Whether any of it is written by hand when the recipe asks for that.
+    pub fn takes_handwriting(&self) -> bool {
+        self.document.as_ref().is_none_or(|document| document.is_handwritten)
+    }
+
+    /// The values that are written on the first page of the person `index`, in reading order. Nothing is drawn.
+    pub fn shown_values(&self, index: u64, context: &RenderContext) -> Vec<ShownValue> {
+        let Some(document) = &self.document else {
+            return Filling::new(index, PageSettings::PLAIN.mode(), context).shown_values(&self.pages[0]);
+        };
+        document.values(index, context)
     }
 
     /// The fields of the page `page`, from 0, in which every applicant spells something out.
@@ -138,7 +193,7 @@ impl Form {
 
     /// The layout of the page `page`, from 0, that the person `index` is given, and its edition's number.
     pub(super) fn layout(&self, index: u64, page: u64, context: &RenderContext) -> (&Layout, u64) {
-        let seed = context.seed.named("layouts").named(&self.name);
+        let seed = self.editions_seed(context);
         let edition = self.editions.as_ref().and_then(|(template, editions)| {
             let number = seed.at(index).stream("edition").below(editions.len() as u64 + 1);
             let attempt =
@@ -149,6 +204,32 @@ impl Form {
             ))
         });
         edition.unwrap_or((&self.pages[page as usize], 0))
+    }
+
+    fn editions_seed(&self, context: &RenderContext) -> Seed {
+        context.seed.named("layouts").named(&self.name)
+    }
+
+    /// Draws the page `page`, from 0, of the person `index`.
+    pub(super) fn draw<'a>(
+        &self,
+        index: u64,
+        page: u64,
+        mode: Mode,
+        alteration: Alteration<'a>,
+        context: &'a RenderContext,
+    ) -> Result<Drawing<'a>> {
+        let Some(document) = &self.document else {
+            let (layout, edition) = self.layout(index, page, context);
+            let filling = Filling::new(index, mode, context).altered(alteration);
+            return Ok(Drawing { drawn: filling.draw(layout, page)?, filling, edition });
+        };
+        let (seed, editions) =
+            (self.editions_seed(context), if document.varies() { context.settings.layouts } else { 1 });
+        let edition = seed.at(index).stream("edition").below(editions.into());
+        let filling = Filling::of_document(index, mode, document, context);
+        let drawn = filling.draw_document(document, (edition > 0).then(|| seed.at(edition)))?;
+        Ok(Drawing { drawn, filling, edition })
     }
 
     /// The row for the page `page`, from 0, as the person `index` fills it.
@@ -165,17 +246,17 @@ impl Form {
         alteration: Alteration<'_>,
         context: &RenderContext,
     ) -> Result<PageRow> {
-        let (layout, edition) = self.layout(index, page, context);
+        let Drawing { drawn, filling, edition } = self.draw(index, page, mode, alteration, context)?;
         let (id, document_id) = self.ids(index, page);
-        let row = Filling::new(index, mode, context).altered(alteration).row(id, &self.name, layout, page)?;
+        let row = filling.row(id, &self.name, drawn, page)?;
         Ok(PageRow { document_id, layout: Some(edition as i64), ..row })
     }
 
     /// The same page as pixels, which are never encoded.
     pub fn drawn(&self, index: u64, page: u64, mode: Mode, context: &RenderContext) -> Result<DrawnPage> {
-        let (drawn, _) = Filling::new(index, mode, context).draw(self.layout(index, page, context).0, page)?;
+        let (drawn, _) = self.draw(index, page, mode, Alteration::default(), context)?.drawn;
         let (id, document_id) = self.ids(index, page);
-        Ok(DrawnPage { id, document_id, fields: fields_of(&drawn), pixels: drawn.pixels.into_rgb() })
+        Ok(DrawnPage::new(id, document_id, drawn.into_rgb()))
     }
 
     /// The ids of a page and of its document.
@@ -191,6 +272,21 @@ impl Form {
     }
 }
 
+pub(super) struct Drawing<'a> {
+    pub drawn: (Page<Pixels>, Effects),
+    filling: Filling<'a>,
+    edition: u64,
+}
+
+/// Fails if `key` would be null for everybody, since the pack has no words to make it from.
+pub(super) fn require_in_pack(key: &Key, pack: &Pack, location: &Location) -> Result<()> {
+    location.require(
+        !key.is_affair || pack.affairs.is_some() || Affairs::is_wordless(&key.name),
+        format_args!("{{{}}} needs the words of {AFFAIRS_FILE}, which {} does not have", key.name, pack.settings.code),
+        "use the locale en_US, or translate that file of it for this pack",
+    )
+}
+
 fn lay_out(template: &Template, location: &Location, context: &RenderContext) -> Result<Layout> {
     in_view(layout::lay_out(template, location, &context.people.pack, &context.fonts)?, location, context)
 }
@@ -204,7 +300,8 @@ fn in_view(mut layout: Layout, location: &Location, context: &RenderContext) -> 
                 "give it `personal = true`, or set pages.view = \"page\"",
             )
         };
-        let height = layout.personal_height.ok_or_else(unmarked)?;
+        let (height, steps) = layout.personal_end.ok_or_else(unmarked)?;
+        layout.reading.truncate(steps);
         // A short form is the top of an upright sheet.
         layout.sheet_height = Some(layout.size[1].max(layout.size[0] * UPRIGHT_SHEET));
         layout.size[1] = height;

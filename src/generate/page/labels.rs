@@ -1,15 +1,16 @@
 //! The texts of the built-in templates that a pack must translate.
 
+use super::form::builtin_forms;
 use super::template::needs_translating;
 use crate::base::content::{Folder, Inputs, TEMPLATES};
 use crate::base::error::{Location, Result};
 use crate::base::text::regex;
 use crate::generate::locale::{LABELS_FILE, MissingText, Texts, is_english, is_untranslated};
 
-/// Those of all the built-in templates, each once.
+/// Those of all the built-in forms, each once.
 pub(crate) fn builtin_labels() -> Result<Vec<String>> {
     let mut all = Vec::new();
-    for template in TEMPLATES.names() {
+    for template in builtin_forms() {
         for label in labels_of(template)? {
             if !all.contains(&label) {
                 all.push(label);

@@ -6,6 +6,7 @@ mod board;
 mod capture;
 mod decode;
 mod display;
+mod document;
 mod encode;
 mod filling;
 mod form;
@@ -21,11 +22,13 @@ mod picture;
 mod piece;
 mod planes;
 mod preview;
+mod privacy;
 mod raster;
 mod render_context;
 mod slot;
 mod template;
 mod text;
+mod transcript;
 mod truth;
 mod turn;
 mod variation;
@@ -33,9 +36,10 @@ mod variation;
 pub(crate) use alteration::{Alteration, Mask};
 pub(crate) use binding::{Key, Subject};
 pub(crate) use board::{Block, Look, Panel, Scene};
+pub(crate) use document::ShownValue;
 pub(crate) use encode::ImageFormat;
-pub(crate) use form::Form;
 pub use form::builtin_templates;
+pub(crate) use form::{Form, builtin_forms};
 pub(crate) use import::Glossary;
 pub use import::{
     FormLanguage, ImportModel, ImportOptions, Imported, ImportedField, import_template, import_template_with_progress,
@@ -43,8 +47,10 @@ pub use import::{
 pub(crate) use labels::{builtin_labels, missing_label};
 pub(crate) use page_row::{Capture, DrawnPage, Fill, PageRow, View, Writing};
 pub(crate) use picture::Pictures;
+pub(crate) use privacy::{HARMLESS_PREFIX, Privacy};
 pub(crate) use render_context::{Mode, PageSettings, RenderContext};
 pub(crate) use text::Fonts;
+pub use transcript::Span;
 pub(crate) use truth::Field as FieldRow;
 
 #[cfg(test)]

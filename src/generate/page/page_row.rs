@@ -8,6 +8,7 @@ use super::encode::{ImageFormat, Origin};
 use super::hand::HandRow;
 use super::planes::Pixels;
 use super::raster::Page;
+use super::transcript::{Printed, Span};
 use super::truth::Field;
 use crate::base::choice::choice;
 use crate::base::content::File;
@@ -69,6 +70,13 @@ record! {
         hand: HandRow,
         effects: Effects,
         fields: Vec<Field>,
+        /// In reading order. Null for an imported form, whose printed text is not known.
+        text: Option<String>,
+        /// The personal data in that text.
+        spans: Vec<Span>,
+        /// The other values in it that are about the person.
+        related_spans: Vec<Span>,
+        printed: Vec<Printed>,
     }
 }
 
@@ -78,10 +86,17 @@ pub(crate) struct DrawnPage {
     pub document_id: String,
     pub pixels: image::RgbImage,
     pub fields: Vec<Field>,
+    pub text: Option<String>,
+    pub spans: Vec<Span>,
 }
 
-pub(super) fn fields_of(page: &Page<Pixels>) -> Vec<Field> {
-    page.inked.iter().map(|inked| inked.field(page.pixels.dimensions())).collect()
+impl DrawnPage {
+    pub(super) fn new(id: String, document_id: String, page: Page) -> Self {
+        let fields = page.fields();
+        let text = page.transcript.as_ref().map(|transcript| transcript.text().to_owned());
+        let spans = page.transcript.unwrap_or_default().spans;
+        Self { id, document_id, pixels: page.pixels, fields, text, spans }
+    }
 }
 
 impl PageRow {
@@ -107,6 +122,7 @@ impl PageRow {
 
     fn of(id: String, template: &str, page: &Page<Pixels>, image: Image) -> Self {
         let size = page.pixels.dimensions();
+        let (fields, transcript) = (page.fields_within(size), page.transcript.as_ref());
         Self {
             image,
             document_id: id.clone(),
@@ -124,7 +140,11 @@ impl PageRow {
             layout: None,
             hand: HandRow::default(),
             effects: Effects::default(),
-            fields: fields_of(page),
+            text: transcript.map(|transcript| transcript.text().to_owned()),
+            spans: transcript.map(|transcript| transcript.spans.clone()).unwrap_or_default(),
+            related_spans: transcript.map(|transcript| transcript.related_spans.clone()).unwrap_or_default(),
+            printed: transcript.map(|transcript| transcript.printed(&fields, size)).unwrap_or_default(),
+            fields,
         }
     }
 

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use image::{RgbImage, imageops};
 use tiny_skia::PathBuilder;
 
+use super::alteration::Alteration;
 use super::display::{Color, Item, Mark, Pen, Rect, Trace};
 use super::encode::{ImageFormat, Origin};
-use super::filling::Filling;
 use super::form::Form;
 use super::page_row::Capture;
 use super::planes::Pixels;
@@ -66,7 +66,7 @@ impl Form {
         };
         let layout = self.layout(0, page - 1, context).0;
         let mode = context.settings.mode();
-        let drawn = Filling::new(0, mode, context).draw(layout, page - 1)?.0.into_rgb();
+        let drawn = self.draw(0, page - 1, mode, Alteration::default(), context)?.drawn.0.into_rgb();
         let (fields, mut outlined) = (drawn.fields(), Vec::new());
         for field in &fields {
             let corners = field.polygon.as_chunks().0.iter().map(|corner| corner.map(|at| at as f32 / context.scale()));

@@ -6,14 +6,12 @@ use tiny_skia::{FillRule, LineCap, LineJoin, Mask, Pixmap, Stroke, Transform};
 use super::display::{Color, Item, Mark, Pen, Rect, Text, Trace};
 use super::planes::Pixels;
 use super::text::{Bitmap, Fonts};
-use super::truth::{Bounds, Field, FieldInk, Ink, VISIBLE, grey};
+use super::transcript::Transcript;
+use super::truth::{Bounds, Field, FieldInk, Ink, InkLines, VISIBLE, grey};
 use super::turn::Turn;
 
 /// In points, how far a pen goes between pressing hard and pressing lightly.
 const PRESSURE_WAVE: f32 = 3.5;
-
-/// The ink of each word of each line.
-type InkLines = Vec<Vec<(Option<String>, Ink)>>;
 
 /// Says where on the page a pixel of an upright mark goes.
 trait Placement: Fn(i32, i32) -> (i32, i32) + Copy {}
@@ -25,17 +23,27 @@ impl<F: Fn(i32, i32) -> (i32, i32) + Copy> Placement for F {}
 pub(crate) struct Page<P = RgbImage> {
     pub(super) pixels: P,
     pub(super) inked: Vec<FieldInk>,
+    /// `None` where not all of the page's text is known, as on an imported form.
+    pub(super) transcript: Option<Transcript>,
 }
 
 impl From<Page> for Page<Pixels> {
-    fn from(Page { pixels, inked }: Page) -> Self {
-        Self { pixels: Pixels::Drawn(pixels), inked }
+    fn from(Page { pixels, inked, transcript }: Page) -> Self {
+        Self { pixels: Pixels::Drawn(pixels), inked, transcript }
     }
 }
 
 impl Page<Pixels> {
     pub(super) fn into_rgb(self) -> Page {
-        Page { pixels: self.pixels.into_rgb(), inked: self.inked }
+        Page { pixels: self.pixels.into_rgb(), inked: self.inked, transcript: self.transcript }
+    }
+}
+
+impl<P> Page<P> {
+    /// The fields, given the size of the image.
+    pub(super) fn fields_within(&self, image: (u32, u32)) -> Vec<Field> {
+        let start = |inked: &FieldInk| self.transcript.as_ref()?.start_of(&inked.label.name);
+        self.inked.iter().map(|inked| inked.field(start(inked), image)).collect()
     }
 }
 
@@ -47,17 +55,22 @@ impl Page {
 
     /// A page with no fields.
     pub(super) fn picture(pixels: RgbImage) -> Self {
-        Self { pixels, inked: Vec::new() }
+        Self { pixels, inked: Vec::new(), transcript: None }
     }
 
     pub(super) fn fields(&self) -> Vec<Field> {
-        self.inked.iter().map(|inked| inked.field(self.pixels.dimensions())).collect()
+        self.fields_within(self.pixels.dimensions())
     }
 
     /// Draws `item` at `scale` pixels to the point, and records it if it is a field.
     pub(super) fn draw(&mut self, item: &Item, scale: f32, fonts: &Fonts) {
-        let lines = self.ink(item, scale, fonts, |x, y| (x, y));
+        let lines = self.print(item, scale, fonts);
         self.record(item, lines);
+    }
+
+    /// Draws `item`, and gives the ink of its words.
+    pub(super) fn print(&mut self, item: &Item, scale: f32, fonts: &Fonts) -> InkLines {
+        self.ink(item, scale, fonts, |x, y| (x, y))
     }
 
     /// The same for writing that is turned about the centre of `rect`.
@@ -75,7 +88,7 @@ impl Page {
     }
 
     fn record(&mut self, item: &Item, lines: InkLines) {
-        self.inked.extend(item.field_label.as_ref().and_then(|field_label| FieldInk::upright(field_label, lines)));
+        self.inked.extend(item.field_label.clone().and_then(|field_label| FieldInk::upright(field_label, lines)));
     }
 
     fn ink(&mut self, item: &Item, scale: f32, fonts: &Fonts, place: impl Placement) -> InkLines {
@@ -133,8 +146,8 @@ impl Page {
         lines
     }
 
-    /// Alpha-blends `bitmap` with its origin at `x`, `y`. For a field, returns the bounding box of the visible ink, or
-    /// of all the covered pixels if the page is too dark for any to show.
+    /// Alpha-blends `bitmap` with its origin at `x`, `y`. Returns the bounding box of the covered pixels. For a field,
+    /// only those count whose ink is visible, unless the page is too dark for any to show.
     fn blend(&mut self, bitmap: &Bitmap, x: i32, y: i32, item: &Item, place: impl Placement) -> Option<Ink> {
         let color = item.color.0;
         let is_field = item.field_label.is_some();
@@ -160,6 +173,10 @@ impl Page {
                     &mut boxes[usize::from(grey(before).abs_diff(grey(*pixel)) >= VISIBLE)];
                 (*left, *top, *right, *bottom) = (x.min(*left), y.min(*top), x.max(*right), y.max(*bottom));
             }
+        }
+        if !is_field {
+            let [first_x, first_y, last_x, last_y] = bitmap.extremes?.map(i32::from);
+            boxes[0] = [left + first_x, top + first_y, left + last_x, top + last_y];
         }
         let [left, top, right, bottom] =
             boxes.into_iter().rfind(|[left, _, right, _]| left <= right)?.map(|at| at as f32);

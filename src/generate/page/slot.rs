@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use tiny_skia::PathBuilder;
 
-use super::binding::{Binding, Condition, Subject};
+use super::binding::{Binding, Condition, Key, Subject};
 use super::display::{Color, FieldLabel, Item, Mark, Pen, Rect, Trace, Widget};
 use super::hand::Hand;
 use super::text::{Fonts, TextStyle};
@@ -80,6 +80,11 @@ impl Slot {
         }
     }
 
+    /// The values that it shows or depends on.
+    pub fn keys(&self) -> impl Iterator<Item = &Key> {
+        self.binding.keys().chain(self.when.iter().map(|when| &when.key))
+    }
+
     /// Whether the office writes it, and not the applicant.
     pub fn is_for_office(&self) -> bool {
         let is_office_value = self.binding.sole_key().is_some_and(|key| OFFICE_VALUES.contains(&key.name.as_str()));
@@ -112,11 +117,7 @@ impl Slot {
                 (Widget::Comb, hand.comb(&value, setting, rect, *cells, fonts, field_key))
             }
             (Shape::Comb(cells), None) => (Widget::Comb, fonts.comb(&value, setting, rect, *cells).map(Mark::Text)),
-            // A scrawl follows Latin letters, so a name in another script is written out.
-            (Shape::Signature, Some(hand)) if !crate::base::text::is_latin(&value) => {
-                (Widget::Signature, hand.text(&value, setting, rect, fonts, field_key))
-            }
-            (Shape::Signature, Some(hand)) => (Widget::Signature, Ok(hand.signature(&value, rect, field_key))),
+            (Shape::Signature, Some(hand)) => (Widget::Signature, hand.sign(&value, setting, rect, fonts, field_key)),
             (Shape::Signature, None) => (Widget::Signature, fonts.fit(&value, setting, rect).map(Mark::Text)),
             (Shape::Text, Some(hand)) => (Widget::Text, hand.text(&value, setting, rect, fonts, field_key)),
             (Shape::Text, None) => (Widget::Text, fonts.fit(&value, setting, rect).map(Mark::Text)),

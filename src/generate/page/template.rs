@@ -4,8 +4,7 @@ use serde::Deserialize;
 
 use super::display::Color;
 use super::text::Align;
-use crate::base::content::{File, TEMPLATES};
-use crate::base::error::Result;
+use crate::base::error::{Location, Result};
 use crate::base::layered::Layered;
 
 pub(super) const MANUAL: &str = "see `privforge manual templates`";
@@ -31,22 +30,20 @@ pub(super) struct Template {
 }
 
 impl Template {
-    pub fn read(file: &File) -> Result<Self> {
-        let mut layered = Layered::new(file, MANUAL)?;
-        layered.inherit_extended(&TEMPLATES)?;
+    pub fn read(layered: &Layered<'_>, location: &Location) -> Result<Self> {
         let template: Self = layered.read()?;
-        let location = file.location();
-        template.size.iter().try_for_each(|side| location.key("size").within(*side, 144.0, LONGEST_SIDE))?;
-        location.key("style.margin").within(
-            template.style.margin,
-            0.0,
-            template.size[0].min(template.size[1]) / 4.0,
-        )?;
+        require_page(template.size, &template.style, location)?;
         Ok(template)
     }
 }
 
-fn us_letter() -> [f32; 2] {
+/// Fails unless a page of this `size` can be drawn, with room inside its margins.
+pub(super) fn require_page(size: [f32; 2], style: &Style, location: &Location) -> Result<()> {
+    size.iter().try_for_each(|side| location.key("size").within(*side, 144.0, LONGEST_SIDE))?;
+    location.key("style.margin").within(style.margin, 0.0, size[0].min(size[1]) / 4.0)
+}
+
+pub(super) fn us_letter() -> [f32; 2] {
     [612.0, 792.0]
 }
 

@@ -6,7 +6,7 @@ use super::encode::Origin;
 use super::filling::Filling;
 use super::truth::Field;
 use super::*;
-use crate::base::content::{Inputs, TEMPLATES};
+use crate::base::content::Inputs;
 use crate::base::error::Location;
 use crate::base::seed::Seed;
 use crate::generate::people::PeopleOptions;
@@ -79,7 +79,7 @@ fn fits(polygon: &[f64], ink: &[(u32, u32)], what: &str) {
 
 #[test]
 fn in_every_mode_a_polygon_holds_its_fields_ink_and_little_else() {
-    let templates: Vec<&str> = TEMPLATES.names().collect();
+    let templates: Vec<&str> = super::builtin_forms().collect();
     (0..40usize).into_par_iter().for_each(|case| {
         let mut random = Seed::new(case as u64).stream("case");
         let (template, index) = (templates[case % templates.len()], random.below(1000));

@@ -20,6 +20,8 @@ record! {
         kind: String,
         widget: Widget,
         value: String,
+        /// Where the value starts in its page's text. Null for a tick, or if the page has no text.
+        start: Option<i64>,
         /// `x0, y0, x1, y1, ...` in pixels, clockwise from the top left.
         polygon: Vec<f64>,
         /// None for a tick.
@@ -116,43 +118,47 @@ impl Ink {
     }
 }
 
-/// A field's ink, as lines of words, none of them empty. A tick is one word with no text.
+/// The ink of each word of each line. A tick is one word with no text.
+pub(super) type InkLines = Vec<Vec<(Option<String>, Ink)>>;
+
+/// The ink of a field or of a printed text, in lines of which none is empty.
 #[derive(Clone)]
-pub(super) struct FieldInk {
-    pub field_label: FieldLabel,
-    pub lines: Vec<Vec<(Option<String>, Ink)>>,
+pub(super) struct Inked<L> {
+    pub label: L,
+    pub lines: InkLines,
     pub frame: LocalAxes,
     /// Pixels between the ink and its polygon, which OCR needs around a crop.
     pub margin: f32,
 }
 
+pub(super) type FieldInk = Inked<FieldLabel>;
+
 impl FieldInk {
-    /// `None` if the value left no ink.
-    pub fn upright(field_label: &FieldLabel, mut lines: Vec<Vec<(Option<String>, Ink)>>) -> Option<Self> {
+    pub fn field(&self, start: Option<i64>, image: (u32, u32)) -> Field {
+        let FieldLabel { name, kind, widget, value } = self.label.clone();
+        Field { name, kind, widget, value, start, polygon: self.outline(image), words: self.words(image) }
+    }
+}
+
+impl<L> Inked<L> {
+    /// `None` if there is no ink.
+    pub fn upright(label: L, mut lines: InkLines) -> Option<Self> {
         lines.retain(|line| !line.is_empty());
-        (!lines.is_empty()).then(|| Self {
-            field_label: field_label.clone(),
-            lines,
-            frame: LocalAxes::UPRIGHT,
-            margin: 3.0,
-        })
+        (!lines.is_empty()).then_some(Self { label, lines, frame: LocalAxes::UPRIGHT, margin: 3.0 })
     }
 
-    pub fn field(&self, image: (u32, u32)) -> Field {
-        let FieldLabel { name, kind, widget, value } = self.field_label.clone();
+    /// The polygon around all of it, in an image of this size.
+    pub fn outline(&self, image: (u32, u32)) -> Vec<f64> {
         let lines: Vec<Ink> =
             self.lines.iter().filter_map(|line| line.iter().map(|(_, ink)| *ink).reduce(Ink::union)).collect();
+        self.polygon(&lines, image)
+    }
+
+    pub fn words(&self, image: (u32, u32)) -> Vec<WordBox> {
         let word = |(text, ink): &(Option<String>, Ink)| {
             Some(WordBox { text: text.clone()?, polygon: self.polygon(&[*ink], image) })
         };
-        Field {
-            name,
-            kind,
-            widget,
-            value,
-            polygon: self.polygon(&lines, image),
-            words: self.lines.iter().flatten().filter_map(word).collect(),
-        }
+        self.lines.iter().flatten().filter_map(word).collect()
     }
 
     /// The outline of `lines` as it lies in the image. A tilted box has corners that stand far from any ink,

@@ -1,7 +1,7 @@
 //! Random variants of a template: the same fields and words, with another typeface, ruling, colour and spacing.
 
 use super::display::Color;
-use super::template::{CellStyle, HeadingStyle, Template, Typeface};
+use super::template::{CellStyle, HeadingStyle, Style, Template, Typeface};
 use crate::base::seed::Seed;
 
 /// An accent, a tint and a rule that go together.
@@ -15,16 +15,22 @@ const PALETTES: [[[u8; 3]; 3]; 7] = [
     [[74, 48, 104], [237, 233, 243], [104, 98, 116]],
 ];
 
-impl Template {
+impl Style {
     pub(super) fn varied(&self, seed: Seed) -> Self {
-        let mut edition = self.clone();
         let mut random = seed.stream("style");
-        let style = &mut edition.style;
+        let mut style = self.clone();
         style.font = *random.pick(&[Typeface::Sans, Typeface::Serif]);
         style.cells = *random.pick(&[CellStyle::Grid, CellStyle::Boxes, CellStyle::Lines]);
         style.headings = *random.pick(&[HeadingStyle::Band, HeadingStyle::Tint, HeadingStyle::Rule]);
         [style.accent, style.tint, style.rule] = random.pick(&PALETTES).map(Color);
         style.margin *= random.between(0.8, 1.25);
+        style
+    }
+}
+
+impl Template {
+    pub(super) fn varied(&self, seed: Seed) -> Self {
+        let mut edition = Self { style: self.style.varied(seed), ..self.clone() };
         for row in edition.sections.iter_mut().flat_map(|section| &mut section.rows) {
             let widths = row
                 .cells

@@ -1,5 +1,7 @@
 //! Generates names, e-mail addresses, phones and identifiers. A seeded permutation of the index keeps each unique.
 
+use std::ops::Range;
+
 use super::email::{self, EMAIL_NUMBERS};
 use super::person::Sex;
 use super::{NAMES_PER_PERSON, Population};
@@ -15,6 +17,22 @@ pub(super) enum NameRole {
     FirstReference,
     SecondReference,
     Official,
+}
+
+/// The first `people` come in groups of `size` who have one name. The last group takes those that are left over too.
+#[derive(Clone, Copy)]
+pub(crate) struct Namesakes {
+    pub size: u64,
+    pub people: u64,
+}
+
+impl Namesakes {
+    /// The group of the person `index`, who must be one of those people.
+    pub fn group_of(self, index: u64) -> Range<u64> {
+        let last = (self.people / self.size).saturating_sub(1);
+        let number = (index / self.size).min(last);
+        number * self.size..if number == last { self.people } else { (number + 1) * self.size }
+    }
 }
 
 pub(super) struct Identity<'a> {
@@ -35,7 +53,11 @@ impl Population {
         let names = &self.pack.names;
         let settings = &self.pack.settings;
         let slot = index * NAMES_PER_PERSON + role as u64;
-        let pair = self.seed.named("name").permute(slot, names.capacity());
+        let name_slot = match (self.namesakes, role) {
+            (Some(all), NameRole::Person) if index < all.people => all.group_of(index).start * NAMES_PER_PERSON,
+            _ => slot,
+        };
+        let pair = self.seed.named("name").permute(name_slot, names.capacity());
         let families = names.family.len() as u64;
         let given = (pair / families) as usize;
         let family = &names.family[(pair % families) as usize];
@@ -45,7 +67,7 @@ impl Population {
         };
 
         let female = sex == Sex::Female;
-        let seed = self.seed.at(slot);
+        let seed = self.seed.at(name_slot);
         let formats = &settings.formats;
         let (given, family) = (given.of(female), family.of(female));
         let middle = match formats.middle {
@@ -65,7 +87,7 @@ impl Population {
         };
         let (name, family_name) = spell(&formats.name, |name| &name.written);
 
-        let mut random = seed.stream("email");
+        let mut random = self.seed.at(slot).stream("email");
         let (first, last) = (given.ascii.as_str(), family.ascii.as_str());
         let stem = match random.below(4) {
             0 | 1 => [first, ".", last],
@@ -118,6 +140,14 @@ impl Population {
         let line = scheme.nth(self.identifiers, line, Holder::default());
         let phone = settings.formats.phone.fill(&[("area", &area.code), ("line", &line)]);
         (phone, self.seed.at(index).stream("town").pick(&area.towns))
+    }
+
+    /// A phone number for somebody who is no row of `people`. These are taken from the far end of the order in which
+    /// people get theirs, so none is a person's until half of all numbers are used.
+    pub(super) fn spare_phone(&self, number: u64) -> String {
+        let lines = self.pack.settings.identifiers.phone.capacity(Identifiers::Reserved);
+        let slots = lines.saturating_mul(self.pack.areas.len() as u64);
+        self.phone_and_town(slots - 1 - number % slots.div_ceil(2)).0
     }
 
     /// The identifier of the person `index` in the column `column`.

@@ -1,6 +1,7 @@
 //! Generates synthetic people whose details are consistent. Each is a pure function of a locale pack, a seed and an
 //! index.
 
+mod affairs;
 mod career;
 mod email;
 mod identity;
@@ -10,6 +11,8 @@ pub(crate) mod person;
 
 use chrono::{Datelike, NaiveDate};
 
+pub(crate) use affairs::Affairs;
+pub(crate) use identity::Namesakes;
 pub(crate) use paperwork::Paperwork;
 pub(crate) use person::{Person, Sex};
 
@@ -101,6 +104,8 @@ pub(crate) struct Population {
     pub pack: Pack,
     pub identifiers: Identifiers,
     pub today: NaiveDate,
+    /// Set if people share their names on purpose.
+    pub namesakes: Option<Namesakes>,
     seed: Seed,
 }
 
@@ -113,6 +118,7 @@ impl Population {
             pack,
             identifiers: options.identifiers,
             today: options.today,
+            namesakes: None,
             seed: Seed::new(options.seed).named("people"),
         })
     }

@@ -2,7 +2,7 @@
 //!
 //! Polygons are measured after the capture, not transformed by it. The area around each field is also captured from the
 //! empty form, and the polygon encloses the pixels that differ. So it fits however blur or thresholding changed the
-//! ink.
+//! ink. Printed text is on the empty form too, so its polygons only follow the paper.
 
 mod blur;
 mod camera;
@@ -19,7 +19,7 @@ use geometry::Geometry;
 use super::noise::lerp;
 use super::planes::{Pixels, Plane, Planes};
 use super::raster::Page;
-use super::truth::{Bounds, FieldInk, Ink, VISIBLE};
+use super::truth::{Bounds, FieldInk, Ink, Inked, LocalAxes, VISIBLE};
 use crate::base::seed::Seed;
 
 /// Pixels between ink and polygon: less than on a clean page, since noise and JPEG move the ink's edge.
@@ -61,7 +61,9 @@ impl Page {
         let chroma = (!shot.camera.is_fax())
             .then(|| shot.camera.chroma(&Plane::chroma(&self.pixels).map(|plane| whole(&plane, 128, &finer)), &luma));
         let inked = self.inked.into_iter().map(|field| shot.relocate_field(field, &luma, empty)).collect();
-        Page { pixels: Pixels::Captured(Planes { luma, chroma }), inked }
+        let mut transcript = self.transcript;
+        transcript.iter_mut().flat_map(|transcript| &mut transcript.labels).for_each(|label| shot.follow_paper(label));
+        Page { pixels: Pixels::Captured(Planes { luma, chroma }), inked, transcript }
     }
 }
 
@@ -104,14 +106,25 @@ impl Shot<'_> {
         }
         for (word, found) in words.iter_mut().zip(found) {
             // A word that the capture wiped out keeps the place where it was.
-            let [a, b, c, d] = word
-                .on_page
-                .corners()
-                .map(|corner| self.geometry.to_image(corner))
-                .map(|[x, y]| Ink::pixel(x as u32, y as u32, frame));
-            **word = found.unwrap_or(a.union(b).union(c).union(d));
+            **word = found.unwrap_or_else(|| self.moved(word, frame));
         }
         FieldInk { frame, margin: MARGIN, ..field }
+    }
+
+    /// Moves upright ink to where the capture puts that part of the paper.
+    fn follow_paper<L>(&self, inked: &mut Inked<L>) {
+        let Some(whole) = inked.lines.iter().flatten().map(|(_, ink)| ink.on_page).reduce(Bounds::union) else {
+            return;
+        };
+        let frame = self.geometry.frame(whole);
+        inked.lines.iter_mut().flatten().for_each(|(_, ink)| *ink = self.moved(ink, frame));
+        (inked.frame, inked.margin) = (frame, MARGIN);
+    }
+
+    fn moved(&self, ink: &Ink, frame: LocalAxes) -> Ink {
+        let corners = ink.on_page.corners().map(|corner| self.geometry.to_image(corner));
+        let [a, b, c, d] = corners.map(|[x, y]| Ink::pixel(x as u32, y as u32, frame));
+        a.union(b).union(c).union(d)
     }
 
     /// The box in the image around a box on the paper, whose sides may be bent.

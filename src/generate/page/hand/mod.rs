@@ -6,7 +6,7 @@ mod strokes;
 
 use letters::LineWarp;
 
-use super::display::{Color, Mark, Pen, Rect, Text};
+use super::display::{Color, Mark, Pen, Rect, Text, Trace};
 use super::noise::Noise;
 use super::text::{Align, Anchor, FontRole, Fonts, TextStyle, Unprintable};
 use crate::base::seed::Seed;
@@ -16,6 +16,8 @@ use crate::dataset::row::record;
 const INKS: [[u8; 3]; 5] = [[22, 38, 132], [16, 28, 96], [30, 54, 150], [24, 24, 30], [38, 36, 44]];
 /// The most that letters are narrowed to get a long value into its box.
 const NARROWEST: f32 = 0.8;
+/// The size of type, in points, that a hand of its natural size stands in for in running text.
+const RUNNING_SIZE: f32 = 10.5;
 
 record! {
     /// How one person writes. All null on a typed page.
@@ -133,6 +135,34 @@ impl Hand {
         Mark::Traces(vec![Vec::from_iter(trace)], self.pen(self.seed.named(field_key)))
     }
 
+    /// A scrawl follows Latin letters, so a name in another script is written out.
+    pub fn sign(
+        &self,
+        name: &str,
+        typed: TextStyle,
+        rect: Rect,
+        fonts: &Fonts,
+        field_key: &str,
+    ) -> Result<Mark, Unprintable> {
+        if crate::base::text::is_latin(name) {
+            Ok(self.signature(name, rect, field_key))
+        } else {
+            self.text(name, typed, rect, fonts, field_key)
+        }
+    }
+
+    /// The style in which this hand writes running text that would be `typed` so.
+    pub fn running_style(&self, typed: TextStyle, fonts: &Fonts) -> TextStyle {
+        let role = FontRole::Hand(self.font);
+        TextStyle { role, size: self.size * typed.size / RUNNING_SIZE / fonts.letter_height(role), ..typed }
+    }
+
+    /// The trace of each word of `text`, which is set in [`Self::running_style`], and the pen that draws them.
+    pub fn running_text(&self, text: &Text, fonts: &Fonts, field_key: &str) -> (Vec<Vec<Option<Trace>>>, Pen) {
+        let seed = self.seed.named(field_key);
+        (self.word_traces(text, 0.0, 1.0, fonts, seed), self.pen(seed))
+    }
+
     /// A scrawl that follows the letters of `name`, and is much the same each time this person signs it.
     pub fn signature(&self, name: &str, rect: Rect, field_key: &str) -> Mark {
         let seed = self.seed.named(field_key);
@@ -154,12 +184,17 @@ impl Hand {
 
     /// `text`, stretched by `spacing` away from `left`.
     fn traces(&self, text: &Text, left: f32, spacing: f32, fonts: &Fonts, seed: Seed) -> Mark {
+        let lines = self.word_traces(text, left, spacing, fonts, seed);
+        Mark::Traces(lines.into_iter().map(|line| line.into_iter().flatten().collect()).collect(), self.pen(seed))
+    }
+
+    fn word_traces(&self, text: &Text, left: f32, spacing: f32, fonts: &Fonts, seed: Seed) -> Vec<Vec<Option<Trace>>> {
         let height = text.size * fonts.letter_height(FontRole::Hand(self.font));
         let line = |(at, words): (usize, &Vec<_>)| {
             let line = LineWarp::new(self, words, (left, spacing), height, seed.at(at as u64));
-            words.iter().filter_map(|word| line.trace(word, text.size, fonts)).collect()
+            words.iter().map(|word| line.trace(word, text.size, fonts)).collect()
         };
-        Mark::Traces(text.lines.iter().enumerate().map(line).collect(), self.pen(seed))
+        text.lines.iter().enumerate().map(line).collect()
     }
 }
 

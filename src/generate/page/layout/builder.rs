@@ -1,5 +1,6 @@
 //! [`PageBuilder`]: a cursor that moves down the page being laid out, and adds rules, printed text and fields to it.
 
+use super::reading::Step;
 use crate::base::error::{Location, Result};
 use crate::base::text;
 use crate::generate::locale::{Direction, Pack};
@@ -8,6 +9,7 @@ use crate::generate::page::display::{Color, Item, Mark, Rect};
 use crate::generate::page::slot::{self, Shape, Slot};
 use crate::generate::page::template::{Template, Typeface, needs_translating};
 use crate::generate::page::text::{Align, Anchor, FontRole, Fonts, TextStyle};
+use crate::generate::page::transcript::Role;
 use crate::generate::page::turn::Turn;
 
 pub(super) const PRINT_COLOR: Color = Color([24; 3]);
@@ -33,6 +35,7 @@ pub(super) struct PageBuilder<'a> {
     pub in_office_section: bool,
     pub printed: Vec<Item>,
     pub slots: Vec<Slot>,
+    pub reading: Vec<Step>,
 }
 
 /// A field as the template declares it.
@@ -54,6 +57,7 @@ impl<'a> PageBuilder<'a> {
             in_office_section: false,
             printed: Vec::new(),
             slots: Vec::new(),
+            reading: Vec::new(),
         }
     }
 
@@ -130,8 +134,24 @@ impl<'a> PageBuilder<'a> {
     ) -> Result<()> {
         let text = self.wording(text, location)?;
         let set = self.fonts.fit(&text, setting, self.mirrored(rect)).map_err(|reason| reason.at(&text, location))?;
+        self.reading.push(Step::Printed { item: self.printed.len(), text, role: Role::Other, slots: Vec::new() });
         self.printed.push(Item { mark: Mark::Text(set), color, field_label: None });
         Ok(())
+    }
+
+    /// Gives the text that was printed last its role, and says which step of the reading it is.
+    pub fn set_role(&mut self, new_role: Role) -> usize {
+        if let Some(Step::Printed { role, .. }) = self.reading.last_mut() {
+            *role = new_role;
+        }
+        self.reading.len() - 1
+    }
+
+    /// Notes that the printed text at the step `label` labels each slot from the position `first` on.
+    pub fn link(&mut self, label: usize, first: usize) {
+        if let Step::Printed { slots, .. } = &mut self.reading[label] {
+            slots.extend(first..self.slots.len());
+        }
     }
 
     /// Whether the template is in another language than the pack. If so, its combs (a box for each character) are drawn
@@ -170,6 +190,7 @@ impl<'a> PageBuilder<'a> {
     ) -> Result<()> {
         let binding = self.bind(source, location)?;
         let rect = self.mirrored(rect);
+        self.reading.push(Step::Slot(self.slots.len()));
         self.slots.push(Slot {
             location: location.clone(),
             name: None,
@@ -213,6 +234,7 @@ impl<'a> PageBuilder<'a> {
             setting,
             color: self.template.style.ink,
         };
+        self.reading.push(Step::Slot(self.slots.len()));
         slot::add(&mut self.slots, slot, field.name)
     }
 }

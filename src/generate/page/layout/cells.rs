@@ -4,11 +4,13 @@ use super::builder::{
     FieldSpec, HAIRLINE, NOTE_SIZE, PADDING, PRINT_COLOR, PageBuilder, VALUE_PADDING, VALUE_SIZE, typed,
 };
 use super::checks::Checks;
+use super::reading::Step;
 use crate::base::error::{Location, Result};
 use crate::generate::page::display::{Color, Rect};
 use crate::generate::page::slot::Shape;
 use crate::generate::page::template::{Cell, CellStyle, MANUAL};
 use crate::generate::page::text::{Align, Anchor, FontRole, TextStyle};
+use crate::generate::page::transcript::Role;
 
 const LABEL_SIZE: f32 = 6.6;
 /// Heights in points, before any stretch.
@@ -80,10 +82,16 @@ impl PageBuilder<'_> {
                 body_area = whole;
             }
             self.border(cell, &body, whole, body_area);
+            let mut label_step = None;
             if let Some(text) = &cell.label {
                 self.print(text, label, label_area.inset(indent, 0.0), PRINT_COLOR, &location.key("label"))?;
+                label_step = Some(self.set_role(Role::Question));
+                self.reading.push(Step::Gap);
             }
+            let first_slot = self.slots.len();
             self.content(cell, body, body_area, indent, location)?;
+            label_step.into_iter().for_each(|step| self.link(step, first_slot));
+            self.reading.push(Step::EndLine);
         }
         Ok(())
     }
@@ -150,7 +158,8 @@ impl PageBuilder<'_> {
             }
             Body::Comb(cells) => (Shape::Comb(cells), self.comb(area, indent, cells), typed(Align::Center)),
             Body::Checks(checks) => {
-                let boxes = self.print_checks(&checks, area.inset(indent, 0.0), &location.key("options"))?;
+                let slot = binding.is_some().then_some(self.slots.len());
+                let boxes = self.print_checks(&checks, slot, area.inset(indent, 0.0), &location.key("options"))?;
                 if let Some(binding) = &binding {
                     let no_key = || {
                         location

@@ -1,6 +1,7 @@
 //! Check boxes with their labels, in a line that wraps or in a stack.
 
 use super::builder::{NOTE_SIZE, PRINT_COLOR, PageBuilder};
+use super::reading::Step;
 use crate::base::error::{Location, Result};
 use crate::generate::page::display::{Color, Rect};
 
@@ -43,10 +44,12 @@ impl PageBuilder<'_> {
         Ok(checks)
     }
 
-    /// Prints the group in the middle of `area`'s height, and gives each choice's box.
+    /// Prints the group in the middle of `area`'s height, and gives each choice's box. `slot` is the position of the
+    /// slot that will tick one.
     pub(super) fn print_checks(
         &mut self,
         checks: &Checks<'_>,
+        slot: Option<usize>,
         area: Rect,
         location: &Location,
     ) -> Result<Vec<(String, Rect)>> {
@@ -57,6 +60,7 @@ impl PageBuilder<'_> {
             self.paint(square, Color::WHITE);
             self.outline(square, PRINT_COLOR);
             let beside = Rect::new(square.x + LABEL_OFFSET, top + rect.y, rect.width - LABEL_OFFSET, rect.height);
+            self.reading.push(Step::CheckBox(slot, (*choice).to_owned()));
             self.print(label, self.regular(NOTE_SIZE), beside, PRINT_COLOR, location)?;
             boxes.push(((*choice).to_owned(), square));
         }

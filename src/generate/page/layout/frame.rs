@@ -1,10 +1,12 @@
 //! Lays out a form's header, section headings and footer.
 
 use super::builder::{HAIRLINE, NOTE_SIZE, PADDING, PRINT_COLOR, PageBuilder};
+use super::reading::Step;
 use crate::base::error::{Location, Result};
 use crate::generate::page::display::{Color, Rect};
 use crate::generate::page::template::{CellStyle, HeadingStyle, Section};
 use crate::generate::page::text::{Align, TextStyle};
+use crate::generate::page::transcript::Role;
 
 const CORNER_LINE: f32 = 9.5;
 const FOOTER_HEIGHT: f32 = 14.0;
@@ -16,7 +18,10 @@ impl PageBuilder<'_> {
         let area = self.take_row((header.corner.len() as f32 * CORNER_LINE).max(34.0));
         let sides = area.columns(&[3.2, 1.0], 8.0);
         self.preprint(&header.issuer, self.bold(9.5), sides[0].band(0.0, 12.5), accent, &location.key("issuer"))?;
+        self.reading.push(Step::EndLine);
         self.print(&header.title, self.bold(16.5), sides[0].band(12.5, 21.0), PRINT_COLOR, &location.key("title"))?;
+        self.set_role(Role::Header);
+        self.reading.push(Step::EndLine);
         for (at, line) in header.corner.iter().enumerate() {
             let setting = TextStyle { align: Align::End, ..if at == 0 { self.bold(8.0) } else { self.regular(7.0) } };
             self.print(
@@ -26,6 +31,7 @@ impl PageBuilder<'_> {
                 PRINT_COLOR,
                 &location.entry("corner", at),
             )?;
+            self.reading.push(Step::EndLine);
         }
         let rule = self.take_row(3.0);
         self.paint(Rect { width: rule.width + HAIRLINE, ..rule.band(1.0, 2.0) }, accent);
@@ -67,10 +73,13 @@ impl PageBuilder<'_> {
             };
             let inner = band.inset(indent, 1.0);
             self.print(title, setting, Rect { width: width + 0.5, ..inner }, title_color, &location.key("title"))?;
+            self.set_role(Role::Header);
+            self.reading.push(Step::Gap);
             if let Some(subtitle) = &section.subtitle {
                 let rect = Rect { x: inner.right() - beside, y: inner.y + 0.4, width: beside, ..inner };
                 self.print(subtitle, small, rect, subtitle_color, &location.key("subtitle"))?;
             }
+            self.reading.push(Step::EndLine);
         }
         if let Some(note) = &section.note {
             let ruled = style.cells == CellStyle::Grid && section.title.is_some();
@@ -83,6 +92,7 @@ impl PageBuilder<'_> {
                 self.outline(area, style.rule);
             }
             self.print(note, setting, area.inset(indent, 2.0), PRINT_COLOR, &location)?;
+            self.reading.push(Step::EndLine);
         }
         Ok(())
     }
@@ -105,6 +115,7 @@ impl PageBuilder<'_> {
                 _ => Align::Center,
             };
             self.print(text, TextStyle { align, ..self.regular(6.8) }, rect, PRINT_COLOR, location)?;
+            self.reading.push(Step::Gap);
         }
         Ok(area.y - 6.0)
     }

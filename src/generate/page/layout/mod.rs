@@ -6,11 +6,14 @@ mod builder;
 mod cells;
 mod checks;
 mod frame;
+mod reading;
 mod table;
 
 use builder::PageBuilder;
 pub(super) use builder::VALUE_SIZE;
 use image::RgbImage;
+pub(super) use reading::FilledCopy;
+use reading::Step;
 
 use super::display::{Item, Rect};
 use super::slot::Slot;
@@ -33,8 +36,9 @@ pub(super) struct Layout {
     pub unused: Vec<(String, Rect)>,
     pub printed: Vec<Item>,
     pub slots: Vec<Slot>,
-    /// How far down the page the personal view goes, in points.
-    pub personal_height: Option<f32>,
+    pub reading: Vec<Step>,
+    /// How far down the page the personal view goes: in points, and in steps of `reading`.
+    pub personal_end: Option<(f32, usize)>,
     /// The height of the whole sheet, if `size` is that of a part of it.
     pub sheet_height: Option<f32>,
 }
@@ -54,7 +58,7 @@ pub(super) fn lay_out(template: &Template, location: &Location, pack: &Pack, fon
 /// The layout, the height left over, and how many rows can stretch.
 fn flow(mut builder: PageBuilder<'_>, location: &Location) -> Result<(Layout, f32, usize)> {
     let template = builder.template;
-    let mut personal_height = None;
+    let mut personal_end = None;
     builder.header(&location.key("header"))?;
     for (at, section) in template.sections.iter().enumerate() {
         let location = location.entry("section", at);
@@ -70,7 +74,7 @@ fn flow(mut builder: PageBuilder<'_>, location: &Location) -> Result<(Layout, f3
             }
         }
         if section.personal {
-            personal_height = Some(builder.y + SECTION_GAP - 1.0);
+            personal_end = Some((builder.y + SECTION_GAP - 1.0, builder.reading.len()));
         }
     }
     let spare = builder.footer(&location.key("footer"))? - builder.y;
@@ -79,7 +83,8 @@ fn flow(mut builder: PageBuilder<'_>, location: &Location) -> Result<(Layout, f3
             size: template.size,
             printed: builder.printed,
             slots: builder.slots,
-            personal_height,
+            reading: builder.reading,
+            personal_end,
             ..Layout::default()
         },
         spare,

@@ -1,10 +1,12 @@
 //! Lays out a ruled table with a shaded header row.
 
 use super::builder::{FieldSpec, NOTE_SIZE, PRINT_COLOR, PageBuilder, VALUE_PADDING, typed};
+use super::reading::Step;
 use crate::base::error::{Location, Result};
 use crate::generate::page::slot::Shape;
 use crate::generate::page::template::{CellStyle, TableColumn, TableEntry};
 use crate::generate::page::text::TextStyle;
+use crate::generate::page::transcript::Role;
 
 const ENTRY_HEIGHT: f32 = 15.0;
 
@@ -23,6 +25,7 @@ impl PageBuilder<'_> {
             head_height =
                 head_height.max(self.measure(&column.label, head, rect.width - 2.0 * VALUE_PADDING, &location)?.1);
         }
+        let mut heads = Vec::new();
         for (at, (column, rect)) in
             columns.iter().zip(self.take_row(head_height + 6.0).columns(&widths, 0.0)).enumerate()
         {
@@ -35,7 +38,10 @@ impl PageBuilder<'_> {
                 PRINT_COLOR,
                 &location.entry("columns", at),
             )?;
+            heads.push(self.set_role(Role::Question));
+            self.reading.push(Step::NextCell);
         }
+        self.reading.push(Step::EndLine);
 
         for (at, entry) in entries.iter().enumerate() {
             let location = location.entry("entries", at);
@@ -51,6 +57,7 @@ impl PageBuilder<'_> {
                     let field =
                         FieldSpec { name: None, binding: self.bind(text, &location)?, when: entry.when.as_deref() };
                     self.field(field, Shape::Text, inner, typed(column.align), &location)?;
+                    self.link(heads[at], self.slots.len() - 1);
                 } else {
                     self.print(
                         text,
@@ -60,7 +67,9 @@ impl PageBuilder<'_> {
                         &location,
                     )?;
                 }
+                self.reading.push(Step::NextCell);
             }
+            self.reading.push(Step::EndLine);
         }
         Ok(())
     }

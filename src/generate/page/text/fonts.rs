@@ -41,17 +41,21 @@ pub(in crate::generate::page) struct Bitmap {
     pub top: i32,
     /// Each pixel with any ink: its x and y offsets, and its coverage up to 255.
     pub covered: Vec<(u16, u16, u8)>,
+    /// The least x and y of those, and the greatest.
+    pub extremes: Option<[u16; 4]>,
 }
 
 impl Bitmap {
     /// `coverage` is of every pixel, a row of `width` after another.
     pub fn new([left, top]: [i32; 2], width: usize, coverage: impl IntoIterator<Item = u8>) -> Self {
         let inked = coverage.into_iter().enumerate().filter(|(_, coverage)| *coverage > 0);
-        Self {
-            left,
-            top,
-            covered: inked.map(|(at, coverage)| ((at % width) as u16, (at / width) as u16, coverage)).collect(),
-        }
+        let covered: Vec<_> =
+            inked.map(|(at, coverage)| ((at % width) as u16, (at / width) as u16, coverage)).collect();
+        let extremes = covered
+            .iter()
+            .map(|&(x, y, _)| [x, y, x, y])
+            .reduce(|all, [x, y, ..]| [all[0].min(x), all[1].min(y), all[2].max(x), all[3].max(y)]);
+        Self { left, top, covered, extremes }
     }
 
     pub fn quantise(coverage: f32) -> u8 {
