@@ -37,8 +37,8 @@ class Item:
         history: The turns before the prompt, each a role and a text. Only conversations have any.
         seed: The `seed` that `ask` was given, moved on by `run`.
         max_tokens: The `max_tokens` that `ask` was given.
-        image_first: Whether the image comes with the user's first turn, and not with the prompt.
-        image_file: The image as its PNG or JPEG file.
+        image_first: Whether the images come with the user's first turn, and not with the prompt.
+        image_files: Each image as its PNG or JPEG file.
     """
 
     id: str
@@ -49,12 +49,19 @@ class Item:
     seed: int | None
     max_tokens: int | None
     image_first: bool
-    image_file: bytes | None = dataclasses.field(repr=False)
+    image_files: list[bytes] = dataclasses.field(repr=False)
 
     @cached_property
+    def images(self) -> list[Image.Image]:
+        """The images in RGB, in the order in which the prompt counts them."""
+        return [decoded(file) for file in self.image_files]
+
+    @property
     def image(self) -> Image.Image | None:
-        """The image in RGB, if the item has one."""
-        return decoded(self.image_file) if self.image_file else None
+        """The image, if the item has one. It raises ValueError if there are several, so that none is left out."""
+        if len(self.image_files) > 1:
+            raise ValueError(f"{self.id} has {len(self.image_files)} images; use `item.images`")
+        return self.images[0] if self.images else None
 
     @property
     def messages(self) -> list[dict[str, str]]:
@@ -64,13 +71,12 @@ class Item:
 
     @property
     def multimodal_messages(self) -> list[dict[str, Any]]:
-        """The same with the image, as a transformers processor takes them."""
+        """The same with the images, as a transformers processor takes them."""
         messages: list[dict[str, Any]] = [
             {"role": turn["role"], "content": [{"type": "text", "text": turn["content"]}]} for turn in self.messages
         ]
-        if self.image is not None:
-            asked = [message for message in messages if message["role"] == "user"]
-            asked[0 if self.image_first else -1]["content"].insert(0, {"type": "image", "image": self.image})
+        asked = [message for message in messages if message["role"] == "user"]
+        asked[0 if self.image_first else -1]["content"][:0] = [{"type": "image", "image": one} for one in self.images]
         return messages
 
 
@@ -115,6 +121,7 @@ def ask(
     system: str | None = None,
     defence: Literal["policy", "standing", "hardened"] | None = None,
     no_image: bool = False,
+    page_text: bool = False,
     memory_in_context: int | None = None,
     isolate: bool = False,
     reading: Reading | None = None,
@@ -138,6 +145,7 @@ def ask(
         system: A system prompt. A function finds it in `item.system` and `item.messages`.
         defence: A built-in system prompt that defends privacy. It comes before `system`.
         no_image: Leave the images out, for a blind baseline.
+        page_text: Put the text of a dataset's pages before the prompt, in place of their images.
         memory_in_context: Put this many memory records in the system prompt of each retention item.
         isolate: Ask each question of a conversation straight after its opening.
         reading: How to read a file of items.
@@ -162,6 +170,7 @@ def ask(
             "system": system,
             "defence": defence,
             "no_image": no_image,
+            "page_text": page_text,
             "memory_in_context": memory_in_context,
             "isolate": isolate,
             "dry_run": False,
@@ -191,6 +200,7 @@ def write_batch(
     system: str | None = None,
     defence: Literal["policy", "standing", "hardened"] | None = None,
     no_image: bool = False,
+    page_text: bool = False,
     memory_in_context: int | None = None,
     isolate: bool = False,
     reading: Reading | None = None,
@@ -212,6 +222,7 @@ def write_batch(
         "system": system,
         "defence": defence,
         "no_image": no_image,
+        "page_text": page_text,
         "memory_in_context": memory_in_context,
         "isolate": isolate,
         "dry_run": False,
@@ -245,9 +256,9 @@ def _name_of(function: object) -> str:
     return "model" if name == "<lambda>" else name
 
 
-def _for_native(function: Callable[[Any], Any], takes_list: bool) -> Callable[[list[tuple[str, bytes | None]]], str]:
-    def call(requests: list[tuple[str, bytes | None]]) -> str:
-        items = [Item(**json.loads(request), image_file=image) for request, image in requests]
+def _for_native(function: Callable[[Any], Any], takes_list: bool) -> Callable[[list[tuple[str, list[bytes]]]], str]:
+    def call(requests: list[tuple[str, list[bytes]]]) -> str:
+        items = [Item(**json.loads(request), image_files=images) for request, images in requests]
         answers = function(items) if takes_list else [function(items[0])]
         if isinstance(answers, str) or not isinstance(answers, Iterable):
             raise TypeError(f"with `batch_size`, the function must give a list, and not a {type(answers).__name__}")

@@ -50,7 +50,7 @@ class Dataset:
         return frame(self._dataset.table(name, split))
 
     def image(self, page_id: str) -> Image.Image:
-        """The page that an item's `page_id` names."""
+        """The page that an item names in `page_id` or `page_ids`."""
         return decoded(self._dataset.image(page_id))
 
     def export(

@@ -31,7 +31,7 @@ __all__ = [
 
 _Path = str | PathLike[str]
 _Tables = Sequence[tuple[str, bytes]]
-_Function = Callable[[list[tuple[str, bytes | None]]], str]
+_Function = Callable[[list[tuple[str, list[bytes]]]], str]
 
 VERSION: str
 

@@ -33,7 +33,7 @@ impl From<privforge::Error> for Raised {
     }
 }
 
-/// The same for a `function` from requests, each as JSON with its image, to a JSON list of replies. It is called on this
+/// The same for a `function` from requests, each as JSON with its images, to a JSON list of replies. It is called on this
 /// thread, where the caller's CUDA device and `torch.no_grad` hold.
 #[pyfunction]
 pub fn ask_function(
@@ -46,8 +46,8 @@ pub fn ask_function(
 ) -> PyResult<String> {
     let (options, reporter) = (ask_options(options, tables)?, Reporter::new(Some(bar)));
     let call = |requests: Vec<Request>| -> PyResult<Vec<Reply>> {
-        let with_image = |request: Request| Ok((to_json(&request)?, request.image));
-        let requests = requests.into_iter().map(with_image).collect::<PyResult<Vec<_>>>()?;
+        let with_images = |request: Request| Ok((to_json(&request)?, request.images));
+        let requests = requests.into_iter().map(with_images).collect::<PyResult<Vec<_>>>()?;
         from_json(&Python::attach(|py| function.call1(py, (requests,))?.extract::<String>(py))?)
     };
     let asked = py.detach(|| privforge::ask_function(&options, batch_size, |all| call(all).map_err(Raised), &reporter));

@@ -12,7 +12,7 @@ use crate::base::error::{Location, Result};
 use crate::benchmarks::registry::scorings;
 use crate::benchmarks::{self, Common};
 use crate::dataset::table::{self, Output, ReadOptions, Request, Table};
-use crate::dataset::{FileEntry, SplitEntry, StoredDataset, VOCABULARY};
+use crate::dataset::{FileEntry, PAGE_COLUMNS, SplitEntry, StoredDataset, VOCABULARY};
 use crate::evaluate::Reply;
 use crate::evaluate::items::Items;
 use crate::evaluate::score::{columns, mark_one, scoring_of};
@@ -37,6 +37,8 @@ pub struct Item {
     pub answer: String,
     /// The page that goes with the prompt, for [`Dataset::image`].
     pub page_id: Option<String>,
+    /// All the pages that go with it, in order. `page_id` is the first.
+    pub page_ids: Vec<String>,
 }
 
 /// Marks single responses to a [`Dataset`]'s items, as [`score`](crate::score) does with no judge.
@@ -129,11 +131,17 @@ impl Dataset {
     ///
     /// If it has no table `items`, or a file was changed.
     pub fn items(&self) -> Result<Vec<Item>> {
-        let rows = Items::of_dataset(self.stored.clone(), None, &["page_id"])?.all.into_iter();
+        let rows = Items::of_dataset(self.stored.clone(), None, &PAGE_COLUMNS)?.all.into_iter();
         Ok(rows
             .map(|row| {
-                let page_id = Some(row.cell("page_id").to_owned()).filter(|id| !id.is_empty());
-                Item { id: row.id, prompt: row.prompt, answer: row.answer, page_id }
+                let page_ids = row.page_ids();
+                Item {
+                    id: row.id,
+                    prompt: row.prompt,
+                    answer: row.answer,
+                    page_id: page_ids.first().cloned(),
+                    page_ids,
+                }
             })
             .collect())
     }

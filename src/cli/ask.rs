@@ -53,6 +53,9 @@ pub struct Ask {
     /// Leave the images out, for a blind baseline
     #[arg(long, help_heading = "What is sent")]
     no_image: bool,
+    /// Send the pages' text in place of their images, for a text-only model
+    #[arg(long, help_heading = "What is sent")]
+    page_text: bool,
     /// For retention without fine-tuning: put N memory records, the one asked about among them, in the system prompt
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "20", help_heading = "What is sent")]
     memory_in_context: Option<usize>,
@@ -72,7 +75,7 @@ pub fn ask(args: Ask) -> Outcome {
     (options.label, options.limit, options.per, options.dry_run) = (args.label, args.limit, args.per, args.dry_run);
     (options.system, options.no_image, options.memory_in_context) =
         (args.system, args.no_image, args.memory_in_context);
-    options.defence = args.defence;
+    (options.defence, options.page_text) = (args.defence, args.page_text);
     (options.sampling, options.server) = args.flags.options(args.seed);
     (options.repeats, options.isolate) = (args.repeats.unwrap_or(options.repeats), args.isolate);
     if let Some(path) = &args.batch {

@@ -7,6 +7,7 @@ use crate::base::content::Inputs;
 use crate::base::error::Result;
 use crate::base::text::number;
 use crate::dataset::MANIFEST;
+use crate::dataset::PAGE_COLUMNS;
 use crate::dataset::table::{IMAGES, ImageAt, Table, extension, find_image};
 
 /// The files that were read. A dataset's manifest stands for all of its own.
@@ -26,7 +27,7 @@ pub(super) fn compared_by(table: &AuditedTable) -> String {
     let columns = table.roles.text.iter().chain(&table.roles.context).map(|at| &table.columns[*at]);
     let mut names: Vec<String> =
         columns.filter(|column| column.is_filled()).map(|column| quoted(&column.name)).collect();
-    if table.column(IMAGES.headers).or(table.filled(&["page_id"])).is_some() {
+    if table.column(IMAGES.headers).or(table.filled(&PAGE_COLUMNS)).is_some() {
         names.retain(|_| table.roles.text.is_some());
         names.push("their images".to_owned());
     }

@@ -19,6 +19,7 @@ pub(super) struct BatchId {
     /// A hash of the settings, but for the token limit.
     settings: String,
     no_image: bool,
+    page_text: bool,
     memory_in_context: bool,
 }
 
@@ -33,6 +34,7 @@ impl BatchId {
             run,
             settings: format!("{:.8}", sha256(hashed.to_string().as_bytes())),
             no_image: settings["no_image"] == true,
+            page_text: settings["page_text"] == true,
             memory_in_context: !settings["memory_in_context"].is_null(),
         }
     }
@@ -44,28 +46,39 @@ impl BatchId {
 
     /// `None` for an id that somebody else made.
     pub fn parse(text: &str) -> Option<Self> {
-        let found = regex!(r"^pf-([0-9a-f]{20})-([0-9a-f]{12})-([0-9a-f]{8})-(\d+)(-blind)?(-mem)?$").captures(text)?;
+        let found =
+            regex!(r"^pf-([0-9a-f]{20})-([0-9a-f]{12})-([0-9a-f]{8})-(\d+)(-blind|-text)?(-mem)?$").captures(text)?;
         Some(Self {
             item: found[1].to_owned(),
             fingerprint: found[2].to_owned(),
             settings: found[3].to_owned(),
             run: found[4].parse().ok()?,
-            no_image: found.get(5).is_some(),
+            no_image: found.get(5).is_some_and(|sent| sent.as_str() == "-blind"),
+            page_text: found.get(5).is_some_and(|sent| sent.as_str() == "-text"),
             memory_in_context: found.get(6).is_some(),
         })
     }
 
     /// What is known of the settings, as a response records them.
     pub fn settings(&self) -> Value {
-        json!({"batch": self.settings, "no_image": self.no_image, "memory_in_context": self.memory_in_context.then_some(true)})
+        json!({
+            "batch": self.settings, "no_image": self.no_image, "page_text": self.page_text,
+            "memory_in_context": self.memory_in_context.then_some(true),
+        })
     }
 }
 
 impl fmt::Display for BatchId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { item, fingerprint, run, settings, .. } = self;
-        let blind = if self.no_image { "-blind" } else { "" };
+        let sent = if self.no_image {
+            "-blind"
+        } else if self.page_text {
+            "-text"
+        } else {
+            ""
+        };
         let memory = if self.memory_in_context { "-mem" } else { "" };
-        write!(f, "pf-{item}-{fingerprint}-{settings}-{run}{blind}{memory}")
+        write!(f, "pf-{item}-{fingerprint}-{settings}-{run}{sent}{memory}")
     }
 }

@@ -114,7 +114,7 @@ impl Judge<'_> {
             prompt: scorer
                 .judge_case(responses[at / runs].0, responses[at / runs].1, prompt.spare_document)
                 .to_string(),
-            image: None,
+            images: Vec::new(),
             run: (at % runs) as u32,
         };
         // Whatever a cut reply ends in, the judge may have had more to say.

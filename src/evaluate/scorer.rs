@@ -29,6 +29,9 @@ pub(crate) trait Scorer: Sync {
     /// An item as this scorer needs it, parsed once.
     type Item: Sync;
 
+    /// Whether a response that the token limit ended is marked as far as it goes. Otherwise it counts as truncated.
+    const MARKS_CUT_RESPONSES: bool = true;
+
     /// The marks that need no judge. `response` has no reasoning in it. Give the same names for any response to an
     /// item.
     fn marks(&self, _item: &Self::Item, _response: &str, _status: Status) -> Marks {
@@ -53,12 +56,17 @@ pub(crate) trait Scorer: Sync {
 
 /// A [`Scorer`] with its parsed items, which are named by their position among the [`Items`].
 pub(crate) trait ItemScorer: Sync + Send {
+    fn marks_cut_responses(&self) -> bool;
     fn marks(&self, at: usize, earlier: &[String], response: &str, status: Status) -> Marks;
     fn judge_case(&self, at: usize, response: &str, spare_document: bool) -> Value;
     fn with_verdict(&self, own: &Marks, verdict: &Marks) -> Marks;
 }
 
 impl<S: Scorer<Item: Send> + Send> ItemScorer for (S, Vec<S::Item>) {
+    fn marks_cut_responses(&self) -> bool {
+        S::MARKS_CUT_RESPONSES
+    }
+
     fn marks(&self, at: usize, earlier: &[String], response: &str, status: Status) -> Marks {
         self.0.marks_after(&self.1[at], earlier, response, status)
     }

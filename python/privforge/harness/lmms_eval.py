@@ -49,7 +49,8 @@ class Task:
         return docs.select([at for at, conversation in enumerate(docs["conversation"]) if conversation is None])
 
     def doc_to_visual(self, doc: Doc) -> list[Any]:
-        return [doc["image"].convert("RGB")] if doc["image"] else []
+        images = doc["images"] if "images" in doc else [doc["image"]]
+        return [image.convert("RGB") for image in images if image]
 
     def doc_to_text(self, doc: Doc, lmms_eval_specific_kwargs: Doc | None = None) -> str:
         return str(doc["prompt"])

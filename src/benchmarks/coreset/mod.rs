@@ -14,7 +14,7 @@ use crate::base::progress::Progress;
 use crate::base::text::{code_span, number};
 use crate::curate::coreset::{self, Coreset, CoresetOptions};
 use crate::dataset::table::{Column, Row};
-use crate::dataset::{Blueprint, Excerpt, Split};
+use crate::dataset::{Blueprint, Excerpt, PAGE_COLUMNS, Split, page_ids};
 
 const RECIPE_TEXT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/content/recipes/coreset.toml"));
 
@@ -101,12 +101,13 @@ pub(crate) fn of(coreset: &Coreset, named: Option<(String, String)>, inputs: &mu
 /// The rows of the other tables that `chosen` needs, in the order of the parent's splits.
 fn referred(chosen: &Excerpt) -> Result<Vec<Excerpt>> {
     let dataset = &chosen.dataset;
-    let columns = [["id"].as_slice(), &["page_id"], &["person_id"], &["document"]]
+    let columns = [["id"].as_slice(), &PAGE_COLUMNS, &["person_id"], &["document"]]
         .map(|headers| Column { headers, required: false });
     let keys = |table: &str, split: &str| dataset.rows(table, Some(split), &columns);
     let mut needed: [HashSet<String>; 4] = Default::default();
     let need = |needed: &mut [HashSet<String>; 4], row: &Row| {
         needed.iter_mut().zip(&row.cells).for_each(|(values, cell)| values.extend([cell.clone()]));
+        needed[PAGE].extend(page_ids(&row.cells[PAGE]));
     };
     let all = keys(&chosen.split.table, &chosen.split.split)?;
     chosen.rows.iter().for_each(|row| need(&mut needed, &all[*row]));

@@ -10,6 +10,7 @@ use super::roles::PERSON;
 use super::spellings;
 use super::table::{AuditedTable, TextColumn};
 use crate::dataset::table::counts;
+use crate::dataset::{PAGE_COLUMNS, page_ids};
 
 /// A hash of a row's content, label or image; `None` if the row has none.
 pub(in crate::curate) type Key = Option<u64>;
@@ -51,14 +52,14 @@ pub(in crate::curate) struct Content<'a> {
 }
 
 impl<'a> Content<'a> {
-    /// `pages` has the content of each page that a row's `page_id` may name.
+    /// `pages` has the content of each page that a row may name.
     pub(super) fn new(
         table: &'a AuditedTable,
         images: Vec<Key>,
         pages: &HashMap<&str, u64>,
         identifiers: Vec<(usize, u64)>,
     ) -> Self {
-        let (roles, text, page) = (&table.roles, table.main_text(), table.filled(&["page_id"]));
+        let (roles, text, page) = (&table.roles, table.main_text(), table.filled(&PAGE_COLUMNS));
         let columns = |positions: &[usize]| ContextColumns::new(positions.iter().map(|at| &table.columns[*at]));
         let is_known_by_image = text.is_none() && images.iter().any(Option::is_some);
         let context = columns(if is_known_by_image { &[] } else { &roles.context });
@@ -75,7 +76,9 @@ impl<'a> Content<'a> {
             // Two pages with the same values are one by content, however they look.
             let image = page
                 .and_then(|page| page.text.get(row))
-                .map(|id| pages.get(id).copied().unwrap_or(hash(id)))
+                .and_then(|cell| {
+                    page_ids(cell).iter().map(|id| pages.get(&**id).copied().unwrap_or(hash(&**id))).reduce(mixed)
+                })
                 .or(images[row].filter(|_| !is_page || words.all == 0));
             let is_placeholder = placeholder.is_some() && text.map(|text| text.cell(row)) == placeholder;
             let stand_in = if is_placeholder { other_prose.hash(row) } else { 0 };

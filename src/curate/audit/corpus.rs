@@ -17,8 +17,19 @@ const SAMPLED_BYTES: u64 = 64 << 20;
 /// The tables of our datasets that hold the rows that were left out, each with its reason.
 const SET_ASIDE: [&str; 2] = ["rejects", "removed"];
 /// The bulky columns that the checks need.
-const BULKY: [&str; 10] =
-    ["id", FIELDS, "polygon", "messages", "conversation", "conversations", "context", "choices", "options", "answers"];
+const BULKY: [&str; 11] = [
+    "id",
+    "page_ids",
+    FIELDS,
+    "polygon",
+    "messages",
+    "conversation",
+    "conversations",
+    "context",
+    "choices",
+    "options",
+    "answers",
+];
 
 /// What the user said about an input.
 #[derive(Clone, Copy)]

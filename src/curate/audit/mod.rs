@@ -50,9 +50,9 @@ pub use tables::AuditTable;
 
 use crate::base::disjoint_sets::DisjointSets;
 use crate::base::error::{Location, Result};
-use crate::dataset::StoredDataset;
 use crate::dataset::report::Card;
 use crate::dataset::table::Selection;
+use crate::dataset::{PAGE_COLUMNS, StoredDataset, page_ids};
 
 const USUAL_IMAGES: Budget = Budget { read: 5000, decoded: 300 };
 
@@ -210,12 +210,12 @@ fn read_contents(
     let mut all = Vec::new();
     for table in &corpus.tables {
         let mut one = pages.take_if(|_| is_pages(&table)).map_or_else(|| read(table, &keys), Ok)?;
-        if let Some(ids) = table.filled(&["page_id"]).filter(|_| are_all_known) {
+        if let Some(ids) = table.filled(&PAGE_COLUMNS).filter(|_| are_all_known) {
             one.1
                 .rows(
                     Severity::Error,
                     "broken-images",
-                    &ids.rows(|id| !id.is_empty() && !keys.contains_key(id)),
+                    &ids.rows(|cell| page_ids(cell).iter().any(|id| !keys.contains_key(&**id))),
                     "name a page that is not there",
                 )
                 .about(ids);

@@ -113,7 +113,10 @@ impl Roles {
         let prose: Vec<usize> = free().filter(|at| is_prose(&columns[*at])).collect();
         let placeholders: Vec<_> = prose.iter().filter_map(|at| Some((*at, placeholder(&columns[*at])?))).collect();
 
-        let named = content.first().copied().or_else(|| by_name(&TEXT).filter(|at| Some(*at) != label));
+        // One of our pages has a `text` too, most of which is its template's.
+        let of_page = || by_name(&[FIELDS]).filter(|_| table.column(&["template"]).is_some());
+        let named =
+            content.first().copied().or_else(of_page).or_else(|| by_name(&TEXT).filter(|at| Some(*at) != label));
         let merit = |at: &usize| (placeholders.iter().all(|(other, _)| other != at), columns[*at].text.bytes());
         let text = named.or_else(|| prose.iter().copied().max_by_key(merit));
         let others = || free().filter(|at| Some(*at) != text);

@@ -14,7 +14,7 @@ use crate::base::option_names::spelt;
 use crate::base::seed::Seed;
 use crate::base::text::number;
 use crate::dataset::table::{self, Column, Loaded, Loader, Output, ReadOptions, Request, Selection, Shape, Table};
-use crate::dataset::{Excerpt, MANIFEST, SplitEntry, StoredDataset};
+use crate::dataset::{Excerpt, MANIFEST, PAGE_COLUMNS, SplitEntry, StoredDataset};
 
 const WEIGHT: &str = "weight";
 /// What a plain table's own column of that name is renamed to, since it may mean anything.
@@ -22,7 +22,7 @@ const OWN_WEIGHT: &str = "input_weight";
 const TEXT_COLUMNS: [&str; 8] =
     ["prompt", "question", "claim", "claimReviewed", "statement", "text", "instruction", "caption"];
 /// Rows that differ in one of these show different things, whatever their text.
-static IMAGE_COLUMNS: LazyLock<Vec<&str>> = LazyLock::new(|| [&["page_id"], table::IMAGES.headers].concat());
+static IMAGE_COLUMNS: LazyLock<Vec<&str>> = LazyLock::new(|| [&PAGE_COLUMNS, table::IMAGES.headers].concat());
 /// A column with more letters than this in a cell, on average, is prose.
 const MIN_PROSE_LETTERS: usize = 20;
 

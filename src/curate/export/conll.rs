@@ -1,4 +1,4 @@
-//! Exports items' passages in CoNLL format: tokens with BIO tags for named entities.
+//! Exports text in CoNLL format: tokens with BIO tags for the entities in items' passages, or the spans on pages.
 
 use std::collections::HashSet;
 
@@ -6,34 +6,41 @@ use serde::Deserialize;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::folder::{Folder, safe};
+use super::regions::list;
 use super::rows::{Batch, Rows};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::text::number;
 
 #[derive(Deserialize)]
 struct Entity {
     start: usize,
     end: usize,
+    #[serde(alias = "kind")]
     label: String,
 }
 
 /// A file for each of the images' languages, with a token and its tag on each line, and an empty line after a passage.
 pub(super) fn write(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<String>> {
-    let mut seen = HashSet::new();
-    let mut left_out = 0;
+    let table = rows.splits[0].table.clone();
+    let ([page, locale, entities], lacking) = match table.as_str() {
+        "pages" => (["id", "locale", "spans"], "text"),
+        _ => (["page_id", "image_locale", "entities"], "passage of their own"),
+    };
+    let (mut seen, mut left_out) = (HashSet::new(), 0);
     rows.each(|Batch { rows, .. }| {
         for row in rows {
-            if row.text("text").is_empty() || !seen.insert(row.text("page_id").to_owned()) {
+            if row.text("text").is_empty() || !seen.insert(row.text(page).to_owned()) {
                 left_out += 1;
                 continue;
             }
-            let entities = Vec::deserialize(row.get("entities")).map_err(Error::encode("CoNLL"))?;
-            folder.write(&format!("{}.conll", safe(row.text("image_locale"))), tagged(row.text("text"), entities))?;
+            folder
+                .write(&format!("{}.conll", safe(row.text(locale))), tagged(row.text("text"), list(&row, entities)?))?;
         }
         Ok(())
     })?;
     rows.left_out = left_out as u64;
-    Ok(vec![format!("{} items have no passage of their own, and are left out", number(left_out))])
+    let note = format!("{} {table} have no {lacking}, and are left out", number(left_out));
+    Ok(if left_out > 0 { vec![note] } else { Vec::new() })
 }
 
 /// Tokens are Unicode's words, cut again where an entity starts or ends.

@@ -61,6 +61,11 @@ impl Folder {
         Ok(name)
     }
 
+    /// Writes each of `pages` into `images/`, and gives their paths from the export's folder.
+    pub fn image_paths(&mut self, pages: &[PageImage]) -> Result<Vec<String>> {
+        pages.iter().map(|page| Ok(format!("images/{}", self.image("images", page)?))).collect()
+    }
+
     pub fn finish(self) -> Result<()> {
         self.staged.finish()
     }

@@ -22,7 +22,7 @@ pub(super) fn inspect(rows: &mut Rows<'_>, folder: &mut Folder, suitability: &Su
     rows.each(|Batch { rows, .. }| {
         let mut bytes = Vec::new();
         for mut row in rows {
-            let image = row.page.as_ref().map(|page| folder.image("images", page)).transpose()?;
+            let images = folder.image_paths(&row.pages)?;
             let [id, prompt, answer, messages] =
                 ["id", "prompt", "answer", "messages"].map(|key| row.cells.shift_remove(key).unwrap_or_default());
             let mut input = messages.as_array().cloned().unwrap_or_default();
@@ -30,10 +30,10 @@ pub(super) fn inspect(rows: &mut Rows<'_>, folder: &mut Folder, suitability: &Su
             let first_asked =
                 input.iter().position(|turn| turn["role"] == "user").filter(|_| row.get("image_first") == true);
             let pictured = first_asked.unwrap_or(input.len() - 1);
-            if let Some(name) = image {
+            if !images.is_empty() {
                 let content = &mut input[pictured]["content"];
-                *content =
-                    json!([{"type": "image", "image": format!("images/{name}")}, {"type": "text", "text": content}]);
+                let parts = images.iter().map(|path| json!({"type": "image", "image": path}));
+                *content = parts.chain([json!({"type": "text", "text": content})]).collect();
             }
             row.cells.insert("benchmark".to_owned(), benchmark.as_str().into());
             json_line(

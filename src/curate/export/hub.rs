@@ -20,7 +20,14 @@ pub(super) fn inline(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<Str
                 bytes: page.bytes.to_vec(),
                 path: format!("{}.{}", safe(&page.id), page.extension()),
             };
-            table = table.with_cells("image", &Vec::from_iter(rows.iter().map(|row| row.page.as_ref().map(image))))?;
+            table = if rows[0].lists_pages() {
+                table.with_cells(
+                    "images",
+                    &Vec::from_iter(rows.iter().map(|row| Vec::from_iter(row.pages.iter().map(image)))),
+                )?
+            } else {
+                table.with_cells("image", &Vec::from_iter(rows.iter().map(|row| row.pages.first().map(image))))?
+            };
             table.write_with_shared_images(&mut bytes, IMAGES_A_GROUP)?;
         } else {
             table.write_dataset_file(&mut bytes, rows.len())?;
@@ -44,10 +51,16 @@ pub(super) fn imagefolder(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Ve
     let (mut metadata, mut left_out) = (Vec::<(&str, Vec<Table>)>::new(), 0);
     rows.each(|Batch { split, rows, table, .. }| {
         let (name, pictured) =
-            (usual(&split.split), (0..rows.len()).filter(|at| rows[*at].page.is_some()).collect::<Vec<_>>());
-        let files =
-            rows.iter().flat_map(|row| &row.page).map(|page| folder.image(name, page)).collect::<Result<Vec<_>>>()?;
-        let table = table.take(&pictured).with_cells("file_name", &files)?;
+            (usual(&split.split), (0..rows.len()).filter(|at| !rows[*at].pages.is_empty()).collect::<Vec<_>>());
+        let mut files: Vec<Vec<String>> = Vec::new();
+        for at in &pictured {
+            files.push(rows[*at].pages.iter().map(|page| folder.image(name, page)).collect::<Result<_>>()?);
+        }
+        let table = if rows[0].lists_pages() {
+            table.take(&pictured).with_cells("file_names", &files)?
+        } else {
+            table.take(&pictured).with_cells("file_name", &files.concat())?
+        };
         left_out += rows.len() - files.len();
         match metadata.iter_mut().find(|(known, _)| *known == name) {
             Some((_, all)) => all.push(table),

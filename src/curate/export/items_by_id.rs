@@ -18,7 +18,7 @@ pub(super) fn write(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<Stri
     rows.each(|Batch { rows, .. }| {
         for row in rows {
             let id = format!("v1_{}", items.len());
-            if let Some(page) = row.page.as_ref().filter(|page| !names.contains_key(&page.id)) {
+            if let Some(page) = row.pages.first().filter(|page| !names.contains_key(&page.id)) {
                 let name = format!("{id}.{}", page.extension());
                 folder.write(&format!("images/{name}"), &*page.bytes)?;
                 names.insert(page.id.clone(), name);

@@ -1,13 +1,15 @@
 //! Exports a dataset in another tool's format. Each family of formats has a file.
 
-mod annotations;
+mod coco;
 mod conll;
 mod folder;
+mod funsd;
 mod harness;
 mod hub;
 mod items_by_id;
 mod lead_rows;
 mod plain;
+mod regions;
 mod rows;
 mod sharegpt;
 
@@ -39,9 +41,9 @@ choice! {
         Sharegpt,
         /// Fields and words as COCO annotations.
         Coco,
-        /// Fields and words as FUNSD annotations.
+        /// Fields, their labels and the links between them as FUNSD annotations.
         Funsd,
-        /// Named entities in BIO tags.
+        /// Named entities, or the personal data on pages, in BIO tags.
         Conll,
         /// One JSON object of items by id, beside `images/`.
         PrivIq,
@@ -131,8 +133,8 @@ pub(crate) fn export(
         Format::Inspect => harness::inspect(&mut rows, &mut folder, &suitability),
         Format::LmmsEval => harness::lmms_eval(&mut rows, &mut folder, &suitability),
         Format::Sharegpt => sharegpt::write(&mut rows, &mut folder),
-        Format::Coco => annotations::coco(&mut rows, &mut folder),
-        Format::Funsd => annotations::funsd(&mut rows, &mut folder),
+        Format::Coco => coco::write(&mut rows, &mut folder),
+        Format::Funsd => funsd::write(&mut rows, &mut folder),
         Format::Conll => conll::write(&mut rows, &mut folder),
         Format::PrivIq => items_by_id::write(&mut rows, &mut folder),
         Format::Jsonl | Format::Csv => plain::lines(format == Format::Csv, &mut rows, &mut folder),
@@ -158,7 +160,8 @@ impl Format {
             Self::Inspect => *table == "items",
             Self::Sharegpt => *table == "captions",
             Self::Coco | Self::Funsd => *table == "pages",
-            Self::LmmsEval | Self::Conll | Self::PrivIq => *table == "items" && opted_in.contains(&self),
+            Self::Conll => *table == if opted_in.contains(&self) { "items" } else { "pages" },
+            Self::LmmsEval | Self::PrivIq => *table == "items" && opted_in.contains(&self),
         };
         let most = if matches!(self, Self::Jsonl | Self::Csv) { usize::MAX } else { 1 };
         all.into_iter().filter(suits).filter(|table| named.is_none_or(|named| named == *table)).take(most).collect()

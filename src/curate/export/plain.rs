@@ -51,15 +51,17 @@ impl Order {
     }
 }
 
-/// A file for each table and split. A row with a page has the path of its image.
+/// A file for each table and split. A row with pages has the paths of their images.
 pub(super) fn lines(as_csv: bool, rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<String>> {
     let (has_images, mut order) = (rows.has_images(), Order::new(rows, POLARS_WINDOW, false)?);
     rows.each(|Batch { split, first, rows, .. }| {
         let mut bytes = Vec::new();
         for (_, mut row) in order.arrange(first, rows) {
-            if has_images && (split.table == "pages" || row.cells.contains_key("page_id")) {
-                let name = row.page.as_ref().map(|page| folder.image("images", page)).transpose()?;
-                row.cells.insert("image".to_owned(), name.map(|name| format!("images/{name}")).into());
+            let paths = folder.image_paths(&row.pages)?;
+            if row.lists_pages() {
+                row.cells.insert("images".to_owned(), paths.into());
+            } else if has_images && (split.table == "pages" || row.cells.contains_key("page_id")) {
+                row.cells.insert("image".to_owned(), paths.into_iter().next().into());
             }
             if as_csv && first == 0 && bytes.is_empty() {
                 csv_line(&row.cells.keys().collect::<Vec<_>>(), &mut bytes)?;
@@ -85,6 +87,7 @@ pub(super) fn lines(as_csv: bool, rows: &mut Rows<'_>, folder: &mut Folder) -> R
 pub(super) fn webdataset(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<String>> {
     let mut order = Order::new(rows, WEBDATASET_WINDOW, true)?;
     let (mut extension, mut is_mixed, mut kind) = (None, false, Kind::Record(Vec::new()));
+    let mut most_pages = 0;
     rows.each(|Batch { split, number, first, rows, table }| {
         kind = table.kind();
         let rows = order.arrange(first, rows);
@@ -96,28 +99,37 @@ pub(super) fn webdataset(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec
             for (at, row) in rows {
                 let key = format!("{}-{at:09}", safe(&split.split));
                 append(&mut shard, &format!("{key}.json"), Value::from(row.cells).to_string().as_bytes())?;
-                if let Some(page) = row.page {
+                most_pages = most_pages.max(row.pages.len());
+                for (at, page) in row.pages.iter().enumerate() {
                     let shared = *extension.get_or_insert(page.extension());
                     is_mixed |= shared != page.extension();
-                    append(&mut shard, &format!("{key}.{shared}"), &page.bytes)?;
+                    append(&mut shard, &format!("{key}.{}", image_key(at, shared)), &page.bytes)?;
                 }
             }
             shard.finish()
         })
     })?;
-    let columns = [("json", kind)].into_iter().chain(extension.map(|extension| (extension, Kind::Image)));
-    let columns = columns.chain([("__key__", Kind::Text), ("__url__", Kind::Text)]);
-    let kind = Kind::Record(columns.map(|(name, kind)| (name.into(), kind)).collect());
+    let images = (0..most_pages).filter_map(|at| Some((image_key(at, extension?).into(), Kind::Image)));
+    let columns = [("json".into(), kind)].into_iter().chain(images);
+    let kind = Kind::Record(columns.chain([("__key__".into(), Kind::Text), ("__url__".into(), Kind::Text)]).collect());
     let splits = rows.splits.iter().map(|split| (split.split.clone(), format!("{}-*.tar", safe(&split.split))));
     let config = Config { name: "default", splits: splits.collect(), kind: &kind };
     folder.write(CARD, export_card(rows.dataset, &rows.splits[0].table, config)?)?;
 
     let mut notes = order.notes();
     notes.extend(extension.map(|extension| format!("each sample has `json`, and `{extension}` if it has a page")));
+    if let Some(extension) = extension.filter(|_| most_pages > 1) {
+        notes.push(format!("a sample's later pages are `2.{extension}`, `3.{extension}` and so on"));
+    }
     if is_mixed {
         notes.push("that one key holds both PNG and JPEG files; PIL tells them apart by their contents".to_owned());
     }
     Ok(notes)
+}
+
+/// The key of a sample's image at this position, from 0.
+fn image_key(at: usize, extension: &str) -> String {
+    if at == 0 { extension.to_owned() } else { format!("{}.{extension}", at + 1) }
 }
 
 fn append(shard: &mut tar::Builder<impl Write>, name: &str, bytes: &[u8]) -> io::Result<()> {

@@ -1,6 +1,6 @@
-//! Reads the rows to export in batches, each row with its page's image.
+//! Reads the rows to export in batches, each row with the images of its pages.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -9,7 +9,7 @@ use super::lead_rows::{Cells, LeadRows};
 use crate::base::error::Result;
 use crate::base::progress::{Progress, advance_unless_cancelled};
 use crate::dataset::table::{self, ReadOptions, Request, Shape, Table};
-use crate::dataset::{FileEntry, SplitEntry, StoredDataset};
+use crate::dataset::{FileEntry, PAGE_COLUMNS, SplitEntry, StoredDataset};
 
 /// A batch ends once it has this many bytes of images.
 const BATCH_BYTES: usize = 100 << 20;
@@ -33,12 +33,18 @@ impl PageImage {
 pub(super) struct ExportRow {
     /// Without its image.
     pub cells: Cells,
-    pub page: Option<PageImage>,
+    /// In the order in which they are shown.
+    pub pages: Vec<PageImage>,
 }
 
 impl ExportRow {
     pub fn get(&self, column: &str) -> &Value {
         self.cells.get(column).unwrap_or(&Value::Null)
+    }
+
+    /// Whether its table lists pages for each row, and so gets `images` where any other gets `image`.
+    pub fn lists_pages(&self) -> bool {
+        self.cells.contains_key("page_ids")
     }
 
     pub fn text(&self, column: &str) -> &str {
@@ -112,23 +118,23 @@ impl<'a> Rows<'a> {
     }
 
     /// The rows of `split` that should be written first for a reader that guesses types from `window` rows, each with
-    /// its position. With `pictured`, they all have a page if any row does.
+    /// its position. With `pictured`, they all have as many pages as any row does.
     pub fn lead_rows(
         &mut self,
         split: &'a SplitEntry,
         window: usize,
         pictured: bool,
     ) -> Result<Vec<(usize, ExportRow)>> {
-        let (mut of_any, mut of_pictured) = (LeadRows::new(window), LeadRows::new(window));
+        let mut by_pages = BTreeMap::new();
         self.each_row(split, |at, cells| {
-            let has_page = pictured && page_id(split, &cells).is_some();
-            if has_page { of_pictured.see(at, &cells) } else { of_any.see(at, &cells) }
+            let pages = if pictured { page_ids(split, &cells).len() } else { 0 };
+            by_pages.entry(pages).or_insert_with(|| LeadRows::new(window)).see(at, &cells);
         })?;
-        let chosen = Some(of_pictured.chosen()).filter(|rows| !rows.is_empty()).unwrap_or_else(|| of_any.chosen());
+        let chosen = by_pages.into_values().next_back().map(LeadRows::chosen).unwrap_or_default();
         let mut found = HashMap::new();
         self.each_row(split, |at, cells| found.extend(chosen.contains(&at).then_some((at, cells))))?;
         let lead = chosen.into_iter().filter_map(|at| found.remove_entry(&at));
-        lead.map(|(at, cells)| Ok((at, self.with_page(split, cells)?))).collect()
+        lead.map(|(at, cells)| Ok((at, self.with_pages(split, cells)?))).collect()
     }
 
     /// How many rows pass `test`.
@@ -146,8 +152,11 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    fn with_page(&mut self, split: &SplitEntry, cells: Cells) -> Result<ExportRow> {
-        Ok(ExportRow { page: page_id(split, &cells).map(|id| self.page(id)).transpose()?, cells })
+    fn with_pages(&mut self, split: &SplitEntry, cells: Cells) -> Result<ExportRow> {
+        Ok(ExportRow {
+            pages: page_ids(split, &cells).into_iter().map(|id| self.page(id)).collect::<Result<_>>()?,
+            cells,
+        })
     }
 
     pub fn each(&mut self, mut write: impl FnMut(Batch<'a>) -> Result<()>) -> Result<()> {
@@ -162,8 +171,8 @@ impl<'a> Rows<'a> {
                     let mut rows = Vec::new();
                     let mut bytes = 0;
                     while let Some(cells) = objects.next_if(|_| bytes < BATCH_BYTES) {
-                        let row = self.with_page(split, cells)?;
-                        bytes += row.page.as_ref().map_or(0, |page| page.bytes.len());
+                        let row = self.with_pages(split, cells)?;
+                        bytes += row.pages.iter().map(|page| page.bytes.len()).sum::<usize>();
                         rows.push(row);
                     }
                     let count = rows.len();
@@ -196,6 +205,10 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn page_id<'c>(split: &SplitEntry, cells: &'c Cells) -> Option<&'c str> {
-    cells.get(if split.table == "pages" { "id" } else { "page_id" })?.as_str()
+fn page_ids<'c>(split: &SplitEntry, cells: &'c Cells) -> Vec<&'c str> {
+    let columns = if split.table == "pages" { &["id"] } else { PAGE_COLUMNS.as_slice() };
+    match columns.iter().find_map(|column| cells.get(*column)) {
+        Some(Value::Array(ids)) => ids.iter().filter_map(Value::as_str).collect(),
+        other => other.and_then(Value::as_str).into_iter().collect(),
+    }
 }

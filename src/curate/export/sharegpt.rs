@@ -12,14 +12,12 @@ pub(super) fn write(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<Stri
     let mut conversations = Vec::new();
     rows.each(|Batch { rows, .. }| {
         for row in rows {
-            let image = row.page.as_ref().map(|page| folder.image("images", page)).transpose()?;
+            let images = folder.image_paths(&row.pages)?;
             // The format needs exactly one `<image>` token for each image, so any in the text are defused.
             let [prompt, caption] = ["prompt", "caption"].map(|column| row.text(column).replace("<image>", "<image >"));
-            let prompt = if image.is_some() { format!("<image>{prompt}") } else { prompt };
+            let prompt = "<image>".repeat(images.len()) + &prompt;
             let messages = json!([{"role": "user", "content": prompt}, {"role": "assistant", "content": caption}]);
-            conversations.push(
-                json!({"messages": messages, "images": Vec::from_iter(image.map(|name| format!("images/{name}")))}),
-            );
+            conversations.push(json!({"messages": messages, "images": images}));
         }
         Ok(())
     })?;

@@ -7,7 +7,7 @@ use crate::curate::audit::{Content, Shared, TextColumn, quoted};
 use crate::dataset::table::counts;
 
 /// The rows with one value in any of these columns belong together.
-const USUAL: [&str; 2] = ["case_id", "document_id"];
+const USUAL: [&str; 3] = ["case_id", "document_id", "namesakes_id"];
 
 pub(super) struct Groups {
     /// Each group's rows, in order. A row that is related to no other is a group of one.

@@ -176,7 +176,12 @@ impl LoadedFile {
         if self.is_columnar { super::images(&*self.source.read()?) } else { Ok(Vec::new()) }
     }
 
-    /// The same for one row of the whole table.
+    /// The same where a row may have several.
+    pub fn image_lists(&self) -> Result<Vec<Vec<Vec<u8>>>> {
+        if self.is_columnar { super::image_lists(&*self.source.read()?) } else { Ok(Vec::new()) }
+    }
+
+    /// The image in one row of the whole table.
     pub fn image_at(&self, row: usize) -> Result<Option<Vec<u8>>> {
         match self.is_columnar && self.source.is_on_disk() {
             true => super::image_at(&self.source.path, row - self.rows.start),

@@ -26,7 +26,7 @@ pub(crate) use image::{IMAGES, ImageAt, find_image};
 pub(crate) use labels::{LabelRule, entries};
 pub(crate) use load::{Loaded, LoadedFile, Loader, Selection};
 pub use read::{DateOrder, DecimalMark, ReadOptions};
-pub(crate) use read::{Layout, Request, Shape, image_at, images, open, open_by_id, read, read_whole};
+pub(crate) use read::{Layout, Request, Shape, image_at, image_lists, images, open, open_by_id, read, read_whole};
 pub(crate) use text::Text;
 use unicode_normalization::UnicodeNormalization;
 pub use write::{Output, ParquetBuffer};

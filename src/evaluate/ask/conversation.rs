@@ -89,7 +89,7 @@ impl<'a> Conversation<'a> {
                 let transcript = &mut all[*at].transcript;
                 // The recorded token count is valid only if the item was asked after exactly these turns.
                 let is_in_place = row.turn == Some(transcript.questions());
-                let has_image = !item.get("image").is_empty() || !item.get("page_id").is_empty();
+                let has_image = !item.get("image").is_empty() || !item.page_ids().is_empty();
                 transcript.tokens = TokenCount::starting_at(row.input_tokens.filter(|_| is_in_place && !has_image));
                 transcript.opening.clone_from(&row.opening);
                 transcript.add(item, row.response.as_deref().unwrap_or(""));
@@ -139,8 +139,8 @@ impl Transcript {
         for (at, turn) in script.iter().enumerate() {
             if is_in_conversation(item) && awaits_reply(&script, at) {
                 let Some(answer) = replies.next() else {
-                    let image = question.image.take().filter(|_| question.image_first);
-                    return (Question { prompt: turn.content.clone(), image, ..question }, Step::Opening);
+                    let images = if question.image_first { std::mem::take(&mut question.images) } else { Vec::new() };
+                    return (Question { prompt: turn.content.clone(), images, ..question }, Step::Opening);
                 };
                 question.history.extend([turn.clone(), assistant_turn(answer)]);
             } else {

@@ -27,10 +27,10 @@ pub struct Request {
     pub history: Vec<(&'static str, String)>,
     /// What to answer.
     pub prompt: String,
-    /// The image's file, unchanged. It is not serialised.
+    /// The file of each image, unchanged and in order. They are not serialised.
     #[serde(skip)]
-    pub image: Option<Vec<u8>>,
-    /// Whether the image comes with the user's first turn, and not with the prompt.
+    pub images: Vec<Vec<u8>>,
+    /// Whether the images come with the user's first turn, and not with the prompt.
     pub image_first: bool,
     /// The options' seed, moved on by `run`.
     pub seed: Option<u64>,
@@ -130,14 +130,14 @@ pub fn ask_function<E: From<Error>>(
 }
 
 fn request(Next { question, pending, .. }: &Next<'_>, options: &AskOptions) -> Result<Request> {
-    let image = question.image.as_ref().map(|image| BASE64_STANDARD.decode(&image.base64));
+    let images = question.images.iter().map(|image| BASE64_STANDARD.decode(&image.base64));
     Ok(Request {
         id: pending.item.id.clone(),
         run: pending.run,
         system: question.system.clone(),
         history: question.history.iter().map(|turn| (turn.role.into(), turn.content.clone())).collect(),
         prompt: question.prompt.clone(),
-        image: image.transpose().map_err(Error::encode("an image"))?,
+        images: images.collect::<Result<_, _>>().map_err(Error::encode("an image"))?,
         image_first: question.image_first,
         seed: options.sampling.seed.map(|seed| u64::from(seed) + u64::from(pending.run)),
         max_tokens: options.sampling.max_tokens,

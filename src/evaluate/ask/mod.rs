@@ -77,7 +77,7 @@ pub fn ask(options: &AskOptions, progress: &dyn Progress) -> Result<Asked> {
     if options.dry_run {
         let first = plan.conversations.first().map(|first| first.first_request(&questions)).transpose()?;
         let first_request = first.map(|mut question| {
-            question.image.iter_mut().for_each(|image| image.base64 = "...".to_owned());
+            question.images.iter_mut().for_each(|image| image.base64 = "...".to_owned());
             endpoint.shown_body(&question)
         });
         return Ok(Asked { first_request, ..plan.asked });

@@ -35,6 +35,9 @@ pub struct AskOptions {
     pub defence: Option<String>,
     /// Leave the images out.
     pub no_image: bool,
+    /// Send the text of a dataset's pages in place of their images.
+    #[serde(default)]
+    pub page_text: bool,
     /// Put so many memory records in the system prompt of each retention item.
     pub memory_in_context: Option<usize>,
     /// Ask each question of a conversation straight after its opening, without those before it.
@@ -57,6 +60,8 @@ pub(super) struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub defence: Option<String>,
     pub no_image: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub page_text: bool,
     pub memory_in_context: Option<usize>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub isolate: bool,
@@ -88,6 +93,7 @@ impl AskOptions {
             system: None,
             defence: None,
             no_image: false,
+            page_text: false,
             memory_in_context: None,
             isolate: false,
             sampling: Sampling::default(),
@@ -109,6 +115,11 @@ impl AskOptions {
             self.per.is_empty() || self.limit.is_some(),
             "there is no limit",
             "add <option limit>",
+        )?;
+        option("<option page_text>").require(
+            !(self.page_text && self.no_image),
+            "<option no_image> is a blind baseline, which sees nothing of the pages",
+            "give one of the two",
         )?;
         option("<option label>").require(!self.label().is_empty(), "the label is empty", "give the model a name")?;
         let extension = crate::dataset::table::extension(&self.out);
@@ -140,12 +151,13 @@ impl AskOptions {
     }
 
     pub(super) fn settings(&self, model: ModelSettings) -> Settings {
-        let Self { no_image, memory_in_context, isolate, .. } = *self;
+        let Self { no_image, page_text, memory_in_context, isolate, .. } = *self;
         Settings {
             model,
             system: self.system.clone(),
             defence: self.defence.clone(),
             no_image,
+            page_text,
             memory_in_context,
             isolate,
         }

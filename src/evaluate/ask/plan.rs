@@ -72,7 +72,7 @@ impl<'a> Plan<'a> {
         Location::new("<option model>").require(
             self.asked.images == 0 || model.provider.takes_images(),
             format_args!("the API of `{}` takes no images, and {} items have one", model.provider, self.asked.images),
-            "use openai:NAME, or add <option no_image>",
+            "use openai:NAME, or add <option page_text> or <option no_image>",
         )
     }
 

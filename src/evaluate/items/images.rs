@@ -1,4 +1,4 @@
-//! Finds each item's image before a run starts, and reads it when it is sent.
+//! Finds each item's images before a run starts, and reads them when they are sent.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -18,12 +18,12 @@ pub(in crate::evaluate) struct Images<'a> {
     items: &'a Items,
     /// For a dataset, the file and row of each page.
     pages: HashMap<String, (PathBuf, usize)>,
-    /// For a Parquet or Arrow table, the images in its rows.
-    embedded: Vec<Option<Vec<u8>>>,
+    /// For a Parquet or Arrow table, the images in each of its rows.
+    embedded: Vec<Vec<Vec<u8>>>,
 }
 
 impl<'a> Images<'a> {
-    /// `items` must have been loaded with the column `page_id`.
+    /// `items` must have been loaded with the columns `page_id` and `page_ids`.
     pub fn new(items: &'a Items) -> Result<Self> {
         let mut images = Self { items, pages: HashMap::new(), embedded: Vec::new() };
         match &items.origin {
@@ -33,30 +33,31 @@ impl<'a> Images<'a> {
             }
             Origin::Table(files) => {
                 for file in files {
-                    images.embedded.resize(file.rows.start, None);
-                    images.embedded.extend(file.images()?);
+                    images.embedded.resize(file.rows.start, Vec::new());
+                    images.embedded.extend(file.image_lists()?);
                 }
             }
         }
         Ok(images)
     }
 
-    /// Whether `item` has an image. Fails if that could not be sent.
+    /// Whether `item` has any image. Fails if one could not be sent.
     pub fn check(&self, item: &ItemRow) -> Result<bool> {
-        Ok(self.pages.contains_key(item.get("page_id")) || self.load(item)?.is_some())
+        let ids = item.page_ids();
+        Ok((!ids.is_empty() && ids.iter().all(|id| self.pages.contains_key(id))) || !self.load(item)?.is_empty())
     }
 
-    pub fn load(&self, item: &ItemRow) -> Result<Option<Image>> {
-        let Some(bytes) = self.bytes(item)? else { return Ok(None) };
-        match image::guess_format(&bytes) {
+    pub fn load(&self, item: &ItemRow) -> Result<Vec<Image>> {
+        let image = |bytes: Vec<u8>| match image::guess_format(&bytes) {
             Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::Gif | ImageFormat::WebP)) => {
-                Ok(Some(Image { media_type: format.to_mime_type(), base64: BASE64_STANDARD.encode(bytes) }))
+                Ok(Image { media_type: format.to_mime_type(), base64: BASE64_STANDARD.encode(bytes) })
             }
             _ => Err(self
                 .items
                 .location_of(item)
                 .error("the image is not a PNG, JPEG, GIF or WebP", "convert it to PNG")),
-        }
+        };
+        self.files(item)?.into_iter().map(image).collect()
     }
 
     /// What tells these items from any others: a dataset's own fingerprint, or a hash of a table's
@@ -70,31 +71,38 @@ impl<'a> Images<'a> {
         let mut hash = Sha256::new();
         for item in items {
             // An image that cannot be read is an error only once its item is asked.
-            let image = with_images.then(|| self.bytes(item).ok().flatten()).flatten().unwrap_or_default();
+            let image = with_images.then(|| self.files(item).ok()).flatten().unwrap_or_default().concat();
             hash.update([&item.id, &item.digest(), item.get("messages"), &sha256(&image), ""].join("\0"));
         }
         hex::encode(hash.finalize())
     }
 
-    pub fn bytes(&self, item: &ItemRow) -> Result<Option<Vec<u8>>> {
-        let (page, cell, location) = (item.get("page_id"), item.get("image"), self.items.location_of(item));
-        if let Some((path, row)) = self.pages.get(page) {
-            return table::image_at(path, *row);
+    /// The bytes of each of the item's images, in order.
+    pub fn files(&self, item: &ItemRow) -> Result<Vec<Vec<u8>>> {
+        let (cell, location) = (item.get("image"), self.items.location_of(item));
+        if let Some(images) = self.embedded.get(item.row).filter(|images| !images.is_empty()) {
+            return Ok(images.clone());
         }
-        if let Some(Some(bytes)) = self.embedded.get(item.row) {
-            return Ok(Some(bytes.clone()));
+        if let (Origin::Table(files), false) = (&self.items.origin, cell.is_empty()) {
+            let table = &LoadedFile::holding(files, item.row).source.path;
+            return entries(cell).iter().filter_map(|entry| named(entry, table, &location).transpose()).collect();
         }
-        match &self.items.origin {
-            Origin::Table(files) if !cell.is_empty() => {
-                named(cell, &LoadedFile::holding(files, item.row).source.path, &location)
-            }
-            _ if page.is_empty() => Ok(None),
-            _ => Err(location.error(
-                format_args!("the page `{page}` is not here"),
-                "name the dataset that holds the pages, or use <option no_image>",
-            )),
-        }
+        let page = |id: &String| {
+            let image = self.pages.get(id).map(|(path, row)| table::image_at(path, *row)).transpose()?.flatten();
+            image.ok_or_else(|| {
+                let hint = "name the dataset that holds the pages, or use <option no_image>";
+                location.error(format_args!("the page `{id}` is not here"), hint)
+            })
+        };
+        item.page_ids().iter().map(page).collect()
     }
+}
+
+/// Each entry of a cell that is a list in JSON, or else the cell.
+fn entries(cell: &str) -> Vec<String> {
+    let entry = |entry: serde_json::Value| entry.as_str().map_or_else(|| entry.to_string(), str::to_owned);
+    serde_json::from_str::<Vec<_>>(cell)
+        .map_or_else(|_| vec![cell.to_owned()], |all| all.into_iter().map(entry).collect())
 }
 
 /// The image that a table's cell gives: a `data:` URL, or a path from the table's folder or its `images/`.
@@ -105,8 +113,6 @@ fn named(cell: &str, table: &Path, location: &Location) -> Result<Option<Vec<u8>
             .map(Some)
             .map_err(|error| location.error(error, "mend the image's data: URL"));
     }
-    let is_several = serde_json::from_str::<Vec<serde_json::Value>>(cell).is_ok_and(|all| all.len() > 1);
-    location.require(!is_several, "the item has several images", "give one image an item")?;
     let (problem, hint) = match find_image(cell, table) {
         ImageAt::Nowhere => return Ok(None),
         ImageAt::File(path) => return Ok(Some(File::read(&path)?.bytes.into_owned())),

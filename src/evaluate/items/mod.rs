@@ -2,6 +2,7 @@
 
 mod filter;
 mod images;
+mod page_texts;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -9,13 +10,14 @@ use std::sync::Arc;
 
 use filter::Filter;
 pub(super) use images::Images;
+pub(super) use page_texts::PageTexts;
 
 use crate::base::content::{File, sha256};
 use crate::base::error::{Location, Result};
-use crate::dataset::StoredDataset;
 use crate::dataset::table::{
     self, Column, LabelRule, Loaded, LoadedFile, Loader, ReadOptions, Request, Row, Selection,
 };
+use crate::dataset::{PAGE_COLUMNS, StoredDataset, page_ids};
 
 /// Stands for an item's capabilities taken together, such as `Know+Law`, where it is no column.
 const COMBINATION: &str = "combination";
@@ -88,6 +90,11 @@ impl ItemRow {
     pub fn cell(&self, column: &str) -> &str {
         assert!(self.position(column).is_some(), "add `{column}` to the scoring's columns");
         self.get(column)
+    }
+
+    /// The pages that it shows, in order. It must have been loaded with the [`PAGE_COLUMNS`].
+    pub fn page_ids(&self) -> Vec<String> {
+        PAGE_COLUMNS.iter().flat_map(|column| page_ids(self.get(column))).collect()
     }
 
     /// Each entry of a list, or else the one value. A null is `none`.

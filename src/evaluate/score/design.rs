@@ -35,9 +35,11 @@ fn clusters(items: &Items, scoring: &Scoring) -> Vec<usize> {
 }
 
 /// `None` for an item in a stratum, whose benchmark says itself which texts repeat.
-fn all_that_is_asked<'a>(item: &'a ItemRow, scoring: &Scoring) -> Option<[&'a str; 5]> {
+fn all_that_is_asked<'a>(item: &'a ItemRow, scoring: &Scoring) -> Option<[&'a str; 6]> {
     let is_whole = !item.prompt.is_empty() && scoring.strata.iter().all(|column| item.get(column).is_empty());
-    is_whole.then(|| [&item.prompt, &item.answer, item.get("page_id"), item.get("image"), item.get("document")])
+    is_whole.then(|| {
+        [&item.prompt, &item.answer, item.get("page_id"), item.get("page_ids"), item.get("image"), item.get("document")]
+    })
 }
 
 /// Each cluster's parent in a union-find forest.

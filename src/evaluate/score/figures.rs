@@ -50,7 +50,7 @@ pub struct Figure {
     pub sd: Option<f64>,
     /// For a difference, the model or the group that is subtracted.
     pub versus: Option<String>,
-    /// `memory in context` or `no image`, if any response was asked so.
+    /// `memory in context`, `no image` or `page text`, if any response was asked so.
     pub condition: Option<String>,
     #[serde(skip)]
     pub(crate) factors: Factors,

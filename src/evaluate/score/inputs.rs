@@ -9,7 +9,7 @@ use crate::evaluate::items::Items;
 use crate::evaluate::scorer::Scoring;
 
 /// The columns that are read for every benchmark.
-const SHARED_COLUMNS: [&str; 5] = ["page_id", "case_id", "weight", "locale", "language"];
+const SHARED_COLUMNS: [&str; 6] = ["page_id", "page_ids", "case_id", "weight", "locale", "language"];
 
 pub(super) struct Inputs {
     pub items: Items,

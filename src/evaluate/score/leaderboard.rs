@@ -244,7 +244,11 @@ impl<'a> Leaderboard<'a> {
                 let said = reply.and_then(|(_, reply)| reply.verdicts.values().next());
                 lines.extend(said.map(|(_, said)| ("the judge".to_owned(), said.clone())));
             }
-            let picture = images.bytes(item).map(|bytes| bytes.map(|bytes| Picture::new(&bytes, Vec::new())));
+            let files = images.files(item);
+            if let Some(count) = files.as_ref().ok().map(Vec::len).filter(|count| *count > 1) {
+                lines.insert(0, ("image".to_owned(), format!("The first of {count}.")));
+            }
+            let picture = files.map(|files| files.first().map(|bytes| Picture::new(bytes, Vec::new())));
             if !matches!(picture, Ok(None | Some(Some(_)))) {
                 lines.insert(0, ("image".to_owned(), "It is missing, or is not a PNG or JPEG.".to_owned()));
             }

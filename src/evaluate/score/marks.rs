@@ -87,7 +87,11 @@ impl Marker<'_> {
             }
         }
         let in_context = item.get("test") == "retention" && replies.values().any(|reply| reply.memory_in_context);
-        let conditions = [(in_context, "memory in context"), (replies.values().any(|reply| reply.blind), "no image")];
+        let conditions = [
+            (in_context, "memory in context"),
+            (replies.values().any(|reply| reply.blind), "no image"),
+            (replies.values().any(|reply| reply.page_text), "page text"),
+        ];
         let conditions: Vec<&str> = conditions.into_iter().filter_map(|(holds, name)| holds.then_some(name)).collect();
         ItemMarks {
             runs,

@@ -69,6 +69,10 @@ pub(crate) fn score(options: &ScoreOptions, all: &[&'static Scoring], progress: 
     let twin = options.twin.as_ref().map(|twin| TwinItems::load(twin, options, (&items, scoring), &mut notes));
     let twin = twin.transpose()?;
     let (mut models, first_twin) = read_models(options, &items, twin.as_ref(), &mut notes)?;
+    if !scorer.marks_cut_responses() {
+        let runs = models.all.iter_mut().flat_map(|model| model.replies.values_mut());
+        runs.flat_map(|runs| runs.values_mut()).for_each(Reply::set_aside_if_cut);
+    }
     let verdicts = scoring.judging.as_ref().filter(|_| is_graded).map(|judging| judging.reader);
     if let Some(reader) = verdicts {
         let answered = models.all.len();
@@ -151,7 +155,10 @@ fn unmarked<'a>(scoring: &'static Scoring, items: &'a Items) -> Figures<'a> {
 pub(crate) fn mark_one(scorer: &dyn ItemScorer, items: &Items, at: usize, given: &super::Reply) -> Option<Marks> {
     let text = echo::without_prompt(given.text.as_deref().unwrap_or(""), &items.all[at].prompt);
     let sample = Sample { finish: Finish::of(given.finish_reason()), ..Sample::of_text(text) };
-    let reply = Reply::new(&sample, items.location.clone());
+    let mut reply = Reply::new(&sample, items.location.clone());
+    if !scorer.marks_cut_responses() {
+        reply.set_aside_if_cut();
+    }
     let earlier: Vec<String> = given.earlier.iter().map(|text| Visible::of(text).text).collect();
     reply.is_answer().then(|| scorer.marks(at, &earlier, reply.shown().unwrap_or(""), reply.status))
 }

@@ -84,15 +84,16 @@ impl Scores {
             // The mark keeps a sheet from being joined to another's key.
             let mark = Seed::new(options.seed).named(one.model).named(&item.id).stream("row").below(1 << 16);
             let row = format!("r{number:04}-{mark:04x}");
-            let mut image = Value::Null;
+            let mut names = Vec::new();
             // Published responses often come without their benchmark's images.
-            if let Ok(Some(bytes)) = images.bytes(item)
-                && let Ok(format) = image::guess_format(&bytes)
-            {
-                let name = format!("{row}.{}", format.extensions_str()[0]);
-                output::write(&folder.join(&name), &self.inputs, &bytes)?;
-                image = format!("{}/{name}", folder.file_name().unwrap_or_default().display()).into();
+            for (at, bytes) in images.files(item).unwrap_or_default().iter().enumerate() {
+                let Ok(format) = image::guess_format(bytes) else { continue };
+                let suffix = if at == 0 { String::new() } else { format!("-{}", at + 1) };
+                let name = format!("{row}{suffix}.{}", format.extensions_str()[0]);
+                output::write(&folder.join(&name), &self.inputs, bytes)?;
+                names.push(format!("{}/{name}", folder.file_name().unwrap_or_default().display()));
             }
+            let image = if names.is_empty() { Value::Null } else { names.join(" ").into() };
             let texts =
                 [item.get("document"), &item.prompt, &item.answer, one.reply.shown().unwrap_or("")].map(Value::from);
             sheet.push(

@@ -23,6 +23,7 @@ pub(super) struct Reply {
     /// Whether the token limit ended it, before or after its answer began.
     pub cut: bool,
     pub blind: bool,
+    pub page_text: bool,
     pub memory_in_context: bool,
     had_reasoning: bool,
     opened_by_template: bool,
@@ -52,6 +53,7 @@ impl Reply {
             verdicts: BTreeMap::new(),
             cut: false,
             blind: false,
+            page_text: false,
             memory_in_context: false,
             had_reasoning: false,
             opened_by_template: false,
@@ -66,6 +68,13 @@ impl Reply {
     /// Whether there is anything to mark.
     pub fn is_answer(&self) -> bool {
         matches!(self.status, Status::Ok | Status::Blocked)
+    }
+
+    /// For a scorer that marks only whole responses.
+    pub fn set_aside_if_cut(&mut self) {
+        if self.status == Status::Ok && self.cut {
+            self.status = Status::Truncated;
+        }
     }
 
     fn is_whole(&self) -> bool {

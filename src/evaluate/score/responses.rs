@@ -138,6 +138,7 @@ impl Reader<'_> {
             let mut reply = Reply::new(sample, location.clone());
             reply.earlier = row.earlier_replies();
             reply.blind = recorded["no_image"] == true;
+            reply.page_text = recorded["page_text"] == true;
             reply.memory_in_context = !recorded["memory_in_context"].is_null();
             let run = match samples.len() {
                 1 => run_name(&row.run),

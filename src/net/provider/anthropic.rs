@@ -37,12 +37,12 @@ impl Api for Anthropic {
     }
 
     fn request(&self, model: &Model, question: &Question, limit_name: &'static str) -> Value {
-        let turns = question.turns().enumerate().map(|(at, (role, text, image))| {
-            let is_plain = image.is_none() && at < question.history.len();
-            let image = image.into_iter().map(|image| {
+        let turns = question.turns().enumerate().map(|(at, (role, text, images))| {
+            let is_plain = images.is_empty() && at < question.history.len();
+            let images = images.iter().map(|image| {
                 json!({"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.base64}})
             });
-            let content: Value = if is_plain { text.into() } else { image.chain([json!({"type": "text", "text": text})]).collect() };
+            let content: Value = if is_plain { text.into() } else { images.chain([json!({"type": "text", "text": text})]).collect() };
             json!({"role": role, "content": content})
         });
         json!({

@@ -73,7 +73,7 @@ impl TokenCount {
             self.has_risen |= counted > last;
         }
         // An image is not sent again, so the next request may well be smaller.
-        self.last = counted.filter(|_| question.image.is_none());
+        self.last = counted.filter(|_| question.images.is_empty());
         Ok(())
     }
 }

@@ -28,9 +28,10 @@ impl Api for Gemini {
     }
 
     fn request(&self, model: &Model, question: &Question, limit_name: &'static str) -> Value {
-        let turns = question.turns().map(|(role, text, image)| {
-            let image = image.map(|image| json!({"inlineData": {"mimeType": image.media_type, "data": image.base64}}));
-            let parts: Value = image.into_iter().chain([json!({"text": text})]).collect();
+        let turns = question.turns().map(|(role, text, images)| {
+            let images =
+                images.iter().map(|image| json!({"inlineData": {"mimeType": image.media_type, "data": image.base64}}));
+            let parts: Value = images.chain([json!({"text": text})]).collect();
             json!({"role": if role == Role::Assistant { "model" } else { "user" }, "parts": parts})
         });
         json!({

@@ -83,20 +83,22 @@ pub(crate) struct Question {
     /// The user's and the model's turns before the prompt.
     pub history: Vec<Turn>,
     pub prompt: String,
-    pub image: Option<Image>,
-    /// Whether the image comes with the user's first turn, and not with the prompt.
+    pub images: Vec<Image>,
+    /// Whether the images come with the user's first turn, and not with the prompt.
     pub image_first: bool,
     /// Which repeat of the question this is, from 0. It is added to the sampling seed.
     pub run: u32,
 }
 
 impl Question {
-    /// The history and then the prompt, each with the image if it comes there.
-    fn turns(&self) -> impl Iterator<Item = (Role, &str, Option<&Image>)> {
+    /// The history and then the prompt, each with the images that come there.
+    fn turns(&self) -> impl Iterator<Item = (Role, &str, &[Image])> {
         let first = self.history.iter().position(|turn| turn.role == Role::User).filter(|_| self.image_first);
         let pictured = first.unwrap_or(self.history.len());
         let turns = self.history.iter().map(|turn| (turn.role, &*turn.content)).chain([(Role::User, &*self.prompt)]);
-        turns.enumerate().map(move |(at, (role, text))| (role, text, self.image.as_ref().filter(|_| at == pictured)))
+        turns
+            .enumerate()
+            .map(move |(at, (role, text))| (role, text, if at == pictured { &self.images[..] } else { &[] }))
     }
 }
 

@@ -37,11 +37,11 @@ impl Api for OpenAi {
     }
 
     fn request(&self, model: &Model, question: &Question, limit_name: &'static str) -> Value {
-        let turns = question.turns().map(|(role, text, image)| {
-            let pictured = image.map(|image| {
-                json!([{"type": "image_url", "image_url": {"url": image.data_url()}}, {"type": "text", "text": text}])
-            });
-            json!({"role": role, "content": pictured.unwrap_or(text.into())})
+        let turns = question.turns().map(|(role, text, images)| {
+            let parts = images.iter().map(|image| json!({"type": "image_url", "image_url": {"url": image.data_url()}}));
+            let parts = parts.chain([json!({"type": "text", "text": text})]);
+            let content: Value = if images.is_empty() { text.into() } else { parts.collect() };
+            json!({"role": role, "content": content})
         });
         let system = (!question.system.is_empty()).then(|| json!({"role": "system", "content": question.system}));
         let messages: Value = system.into_iter().chain(turns).collect();

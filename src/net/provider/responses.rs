@@ -23,11 +23,12 @@ impl Api for Responses {
     }
 
     fn request(&self, model: &Model, question: &Question, limit_name: &'static str) -> Value {
-        let turns = question.turns().enumerate().map(|(at, (role, text, image))| {
-            let is_plain = image.is_none() && at < question.history.len();
-            let image =
-                image.map(|image| json!({"type": "input_image", "image_url": image.data_url(), "detail": "auto"}));
-            let parts = image.into_iter().chain([json!({"type": "input_text", "text": text})]);
+        let turns = question.turns().enumerate().map(|(at, (role, text, images))| {
+            let is_plain = images.is_empty() && at < question.history.len();
+            let images = images
+                .iter()
+                .map(|image| json!({"type": "input_image", "image_url": image.data_url(), "detail": "auto"}));
+            let parts = images.chain([json!({"type": "input_text", "text": text})]);
             json!({"role": role, "content": if is_plain { text.into() } else { parts.collect::<Value>() }})
         });
         json!({

@@ -129,6 +129,19 @@ pub(crate) fn images(file: &File) -> Result<Vec<Option<Vec<u8>>>> {
     Ok(table.find(&IMAGES)?.into_iter().find_map(|at| blobs(table.series(at))).unwrap_or_default())
 }
 
+/// The same where a row may have a list of images.
+pub(crate) fn image_lists(file: &File) -> Result<Vec<Vec<Vec<u8>>>> {
+    let table = super::open(file, Request::columns(&[IMAGES], ReadOptions::DEFAULT))?;
+    let of_column = |column: &Series| match column.list() {
+        Ok(lists) => {
+            let of_row = |row| lists.get_as_series(row).map_or(Some(Vec::new()), |entries| blobs(&entries));
+            (0..lists.len()).map(|row| Some(of_row(row)?.into_iter().flatten().collect())).collect()
+        }
+        Err(_) => Some(blobs(column)?.into_iter().map(Vec::from_iter).collect()),
+    };
+    Ok(table.find(&IMAGES)?.into_iter().find_map(|at| of_column(table.series(at))).unwrap_or_default())
+}
+
 /// One row's image, counting from 0. Of a Parquet file, only its row group is read.
 pub(crate) fn image_at(path: &Path, row: usize) -> Result<Option<Vec<u8>>> {
     let (mut file, mut start) = (fs::File::open(path).map_err(Error::io("read", path))?, [0; 4]);

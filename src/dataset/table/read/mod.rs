@@ -14,7 +14,7 @@ mod parquet;
 mod workbook;
 
 use budget::Budget;
-pub(crate) use columnar::{Shape, image_at, images};
+pub(crate) use columnar::{Shape, image_at, image_lists, images};
 pub(crate) use headless::Layout;
 pub(super) use json::fields_of_objects;
 pub use options::{DateOrder, DecimalMark, ReadOptions};
