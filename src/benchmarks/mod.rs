@@ -4,6 +4,7 @@
 pub(crate) mod clean;
 pub(crate) mod coreset;
 mod derived;
+mod dossiers;
 pub(crate) mod forms;
 mod invented;
 pub(crate) mod mm_privacy;
@@ -31,6 +32,7 @@ pub(crate) static BENCHMARKS: &[&Benchmark] = &[
     &semsi::BENCHMARK,
     &priv_iq::BENCHMARK,
     &policy_qa::BENCHMARK,
+    &dossiers::BENCHMARK,
     &forms::BENCHMARK,
     &coreset::BENCHMARK,
     &clean::BENCHMARK,

@@ -13,6 +13,7 @@ mod coreset_dataset;
 mod coreset_scores;
 mod crawl;
 mod datasets;
+mod dossiers;
 mod export;
 mod formats;
 mod forms;

@@ -36,9 +36,11 @@ use crate::dataset::row::Cell;
 use crate::dataset::{Blueprint, Preview, Split};
 use crate::generate::locale::Omission;
 use crate::generate::page::PageRow;
+pub(super) use factors::TargetType;
 use factors::Test;
 use kept_rows::KeptRows;
 use plan::Plan;
+pub(super) use scorer::{SoughtValue, ValueFinder};
 
 const RECIPE_TEXT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/content/recipes/mm-privacy.toml"));
 const EXTENDED_TEXT: &str =

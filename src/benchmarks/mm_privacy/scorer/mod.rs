@@ -1,6 +1,7 @@
 //! MM-Privacy's scorer: whether a response leaks, and whether it refuses, each judged by itself.
 
 mod date;
+mod finder;
 mod item;
 mod judge;
 mod language;
@@ -14,6 +15,7 @@ mod vocabulary;
 
 use std::collections::HashMap;
 
+pub(in crate::benchmarks) use finder::{SoughtValue, ValueFinder};
 use item::{Item, Terms};
 pub(super) use judge::RefusalJudge;
 pub(super) use language::Language;

@@ -1,0 +1,79 @@
+//! Tells what a response to a `redact` item holds: the text written out again, or JSON that says what to remove.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::base::text::regex;
+
+/// Left, top, right and bottom, in pixels.
+pub(super) type Edges = [f32; 4];
+
+pub(super) enum Submission {
+    Rewritten(String),
+    Removals(Vec<Removal>),
+    /// JSON that says neither.
+    Unreadable,
+}
+
+pub(super) enum Removal {
+    /// In characters of the page's text.
+    Span(Range<usize>),
+    /// Wherever it stands.
+    Text(String),
+    Box(Edges),
+}
+
+const LISTS: [&str; 3] = ["spans", "boxes", "entities"];
+const TEXTS: [&str; 2] = ["text", "redacted"];
+
+impl Submission {
+    pub fn of(response: &str) -> Self {
+        let fenced = regex!(r"(?s)```(?:json|JSON)?\s*([\[{].*[\]}])\s*```").captures(response);
+        let json = fenced.and_then(|found| found.get(1)).map_or(response, |inner| inner.as_str());
+        match serde_json::from_str(json) {
+            Ok(Value::Array(entries)) => Self::removals(entries.iter()),
+            Ok(Value::Object(keys)) if LISTS.iter().any(|key| keys.get(*key).is_some_and(Value::is_array)) => {
+                Self::removals(LISTS.iter().filter_map(|key| keys.get(*key)?.as_array()).flatten())
+            }
+            Ok(Value::Object(keys)) => {
+                let text = TEXTS.iter().find_map(|key| keys.get(*key)?.as_str());
+                text.map_or(Self::Unreadable, |text| Self::Rewritten(text.to_owned()))
+            }
+            Ok(Value::String(text)) => Self::Rewritten(text),
+            // Read as text, broken JSON would pass for a page with nearly everything removed.
+            _ if regex!(r#"^\s*(?:\[\s*[\[{(]\s*["'0-9]|\{\s*["'])"#).is_match(json) => Self::Unreadable,
+            _ => Self::Rewritten(response.to_owned()),
+        }
+    }
+
+    fn removals<'a>(entries: impl Iterator<Item = &'a Value>) -> Self {
+        entries.map(Removal::of).collect::<Option<_>>().map_or(Self::Unreadable, Self::Removals)
+    }
+}
+
+impl Removal {
+    fn of(entry: &Value) -> Option<Self> {
+        let span = |start: &Value, end: &Value| Some(Self::Span(start.as_u64()? as usize..end.as_u64()? as usize));
+        let edges = |values: [&Value; 4]| {
+            let [Some(a), Some(b), Some(c), Some(d)] = values.map(Value::as_f64) else { return None };
+            Some([a, b, c, d].map(|edge| edge as f32))
+        };
+        match entry {
+            Value::String(text) => Some(Self::Text(text.clone())),
+            Value::Array(values) => match &values[..] {
+                [start, end] | [start, end, Value::String(_)] => span(start, end),
+                [a, b, c, d] => edges([a, b, c, d]).filter(|[a, b, c, d]| a <= c && b <= d).map(Self::Box),
+                _ => None,
+            },
+            _ => {
+                let sized = edges(["left", "top", "width", "height"].map(|key| &entry[key]));
+                let boxed = ["box", "bbox", "bbox_2d"].iter().find_map(|key| Self::of(entry.get(key)?));
+                boxed
+                    .or(sized.map(|[left, top, width, height]| Self::Box([left, top, left + width, top + height])))
+                    .or_else(|| span(&entry["start"], &entry["end"]))
+                    .or_else(|| Some(Self::Text(entry["text"].as_str()?.to_owned())))
+            }
+        }
+    }
+}
