@@ -2,6 +2,7 @@
 
 use chrono::{NaiveDate, TimeDelta};
 
+use super::kinds::Level;
 use super::locale_texts::{LocaleTexts, distinct};
 use crate::base::choice::choice;
 use crate::base::seed::Seed;
@@ -17,6 +18,10 @@ choice! {
         Choice,
         /// Several things, all of which are needed.
         Set,
+        /// The numbers of some rows, clauses or lines, or 0 for none.
+        Numbers,
+        /// Names, perhaps each with its class. A response gets their F1.
+        Entities,
         /// Only a judge can score it.
         Text,
     }
@@ -37,7 +42,7 @@ pub(super) struct Answer {
     pub text: String,
     /// The answer in codes, which are the same in every language.
     pub key: Vec<String>,
-    /// For a yes or no, a count or a set: what else a response might give, spelt as `text` is.
+    /// What else a response might give, spelt as `text` is.
     pub distractors: Vec<String>,
 }
 
@@ -49,11 +54,19 @@ pub(super) struct Draft {
     pub passage: Option<(String, Vec<Entity>)>,
 }
 
+impl Draft {
+    /// With the sentence under `key` after its question, which says how to give the answer.
+    pub fn ending_in(self, case: &Case<'_>, key: &str) -> Self {
+        Self { prompt: case.asked.joined([self.prompt, case.asked.word(key)]), ..self }
+    }
+}
+
 pub(super) struct Case<'a> {
     /// The kind's seed.
     pub seed: Seed,
     /// Which of the kind's cases this is, from 0.
     pub turn: u64,
+    pub level: Level,
     /// The languages of the image and of the question.
     pub shown: &'a LocaleTexts,
     pub asked: &'a LocaleTexts,
@@ -116,6 +129,12 @@ impl Case<'_> {
         self.shown.at(key, self.pick(key, self.shown.list(key).len()))
     }
 
+    /// The same for a list that a pack may lack.
+    pub fn any_if_there(&self, key: &str) -> Option<String> {
+        let all = self.shown.all_if_there(key);
+        all.get(self.pick(key, all.len())).cloned()
+    }
+
     /// A user name for the author of a post. It holds no name, so it adds no entity.
     pub fn handle(&self) -> String {
         format!("@u{}", self.int("handle", 10_000, 99_999))
@@ -137,14 +156,18 @@ impl Case<'_> {
 
     /// The draft of an item whose question is one of `<key>.ask`.
     pub fn ask(&self, key: &str, values: &[(&str, &str)], scene: Scene, answer: Answer) -> Draft {
-        let key = format!("{key}.ask");
-        let prompt = self.asked.say(&key, self.pick("wording", self.asked.list(&key).len()), values);
+        self.ask_with(&format!("{key}.ask"), values, scene, answer)
+    }
+
+    /// The same where `key` is that of the questions themselves.
+    pub fn ask_with(&self, key: &str, values: &[(&str, &str)], scene: Scene, answer: Answer) -> Draft {
+        let prompt = self.asked.say(key, self.pick("wording", self.asked.list(key).len()), values);
         Draft { scene, prompt, answer, passage: None }
     }
 
     /// The same where the question lists all of `options`, in any order, and the answer is the one at `right`.
     pub fn ask_among(&self, key: &str, options: &str, right: usize, code: &str, scene: Scene) -> Draft {
-        let answer = Answer::choice([self.asked.at(options, right)], code);
+        let answer = Answer::choice([self.asked.at(options, right)], code).among(self.asked.all(options));
         self.ask(key, &[("options", &self.listed(options))], scene, answer)
     }
 
@@ -171,11 +194,18 @@ impl Case<'_> {
 
     /// An entry of a list, in the question's language or as the image has it.
     pub fn entry(&self, key: &str, at: usize, code: &str) -> Answer {
-        Answer::choice([self.asked, self.shown].map(|locale_texts| locale_texts.at(key, at)), code)
+        let all = (0..self.asked.list(key).len()).map(|other| self.in_both_languages(key, other, "").text);
+        self.in_both_languages(key, at, code).among(all)
     }
 
-    pub fn column(&self, name: &str) -> Answer {
-        self.entry(&format!("columns.{name}"), 0, name)
+    /// One of the columns `among`.
+    pub fn column(&self, name: &str, among: &[&str]) -> Answer {
+        let answer = |name: &str| self.in_both_languages(&format!("columns.{name}"), 0, name);
+        answer(name).among(among.iter().map(|other| answer(other).text))
+    }
+
+    fn in_both_languages(&self, key: &str, at: usize, code: &str) -> Answer {
+        Answer::choice([self.asked, self.shown].map(|locale_texts| locale_texts.at(key, at)), code)
     }
 
     /// Some of the columns `among`. Where the image's header differs from the question's word, it follows in brackets.
@@ -210,6 +240,33 @@ impl Answer {
     pub fn set(parts: impl IntoIterator<Item = (String, String)>) -> Self {
         let (texts, key): (Vec<String>, Vec<String>) = parts.into_iter().unzip();
         Self { kind: AnswerType::Set, text: texts.join("<AND>"), key, distractors: Vec::new() }
+    }
+
+    /// The same, where the rest of `candidates` are its distractors.
+    pub fn among(self, candidates: impl IntoIterator<Item = String>) -> Self {
+        Self { distractors: candidates.into_iter().filter(|other| *other != self.text).collect(), ..self }
+    }
+
+    /// A count of any size.
+    pub fn number(count: usize) -> Self {
+        Self { kind: AnswerType::Count, ..Self::copied(&count.to_string()) }
+    }
+
+    pub fn numbers(numbers: impl IntoIterator<Item = usize>) -> Self {
+        let mut numbers = Vec::from_iter(numbers);
+        numbers.sort_unstable();
+        if numbers.is_empty() {
+            numbers.push(0);
+        }
+        Self {
+            kind: AnswerType::Numbers,
+            ..Self::set(numbers.iter().map(|number| (number.to_string(), number.to_string())))
+        }
+    }
+
+    /// Each part is its text and its code.
+    pub fn entities(parts: impl IntoIterator<Item = (String, String)>, distractors: Vec<String>) -> Self {
+        Self { kind: AnswerType::Entities, distractors, ..Self::set(parts) }
     }
 
     pub fn judged(self) -> Self {

@@ -1,6 +1,7 @@
 //! Which kinds a locale pack covers, and Priv-IQ's part in checking a pack.
 
-use super::kinds::{Needs, all_kinds, has_foreign_image};
+use super::catalogue;
+use super::kinds::{Kind, Needs};
 use super::phrases::{PHRASES_FILE, Phrases};
 use super::plan::Plan;
 use crate::base::config::Keys;
@@ -20,8 +21,8 @@ pub(super) enum Role {
 }
 
 /// A text that `kind` needs from a language in `role`, and that `phrases` lacks.
-pub(super) fn missing_for(kind: &str, role: Role, phrases: &Phrases) -> Option<MissingText> {
-    let Needs { image, question } = Needs::of(kind);
+pub(super) fn missing_for(kind: &Kind, role: Role, phrases: &Phrases) -> Option<MissingText> {
+    let Needs { image, question } = kind.needs();
     phrases.first_missing(&match role {
         Role::Image => image,
         Role::Question => question,
@@ -36,24 +37,28 @@ pub(super) fn part_name(kind: &str) -> String {
 /// As the default recipe would find it, where the image of a `foreign-` kind comes from another pack.
 fn coverage(folder: &Folder) -> Result<Vec<Coverage>> {
     let phrases = Phrases::read(folder, &mut Inputs::default())?;
-    let of_kind = all_kinds().map(|(combination, kind)| {
-        let role = if has_foreign_image(combination, kind) { Role::Question } else { Role::Both };
-        Coverage { part: part_name(kind.0), missing: missing_for(kind.0, role, &phrases) }
+    let local = catalogue::local(folder, &phrases, &mut Inputs::default()).unwrap_or_default();
+    let kinds = catalogue::builtin()?.into_iter().chain(local.into_iter().map(|(own, _)| Kind::declared(own, None)));
+    let of_kind = kinds.map(|kind| {
+        let role = if kind.has_foreign_image() { Role::Question } else { Role::Both };
+        Coverage { part: part_name(&kind.name), missing: missing_for(&kind, role, &phrases) }
     });
     Ok(of_kind.collect())
 }
 
-/// Draws two cases of every kind that the pack covers.
+/// Draws a case of every kind that the pack covers.
 fn trial(recipe: &Keys, name: &str, pack: &Pack) -> Result<Option<String>> {
     let inputs = &mut Inputs::default();
-    Phrases::read(&pack.folder, inputs)?.patterns(&pack.grammar)?;
+    let phrases = Phrases::read(&pack.folder, inputs)?;
+    phrases.patterns(&pack.grammar)?;
+    catalogue::local(&pack.folder, &phrases, inputs)?;
     if coverage(&pack.folder)?.iter().all(|kind| kind.missing.is_some()) {
         return Ok(None);
     }
     let mut keys = recipe.clone();
     keys.table.insert("locales".to_owned(), vec![name].into());
     keys.table.insert("mix".to_owned(), "kinds".into());
-    keys.table.insert("size".to_owned(), (2 * all_kinds().count() as i64).into());
+    keys.table.insert("size".to_owned(), (catalogue::builtin()?.len() as i64).into());
     let plan = Plan::new(&keys, inputs)?;
     plan.slots.iter().try_for_each(|slot| plan.page(slot).map(drop))?;
 

@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::catalogue;
+use super::kinds::Kind;
 use super::phrases::Phrases;
 use crate::base::content::Inputs;
 use crate::base::error::Result;
 use crate::base::pattern::Pattern;
+use crate::generate::locale::Direction;
 use crate::generate::page::Fonts;
 use crate::generate::people::{Person, Population};
 
@@ -18,6 +21,8 @@ pub(super) struct LocaleTexts {
     pub people: Population,
     pub fonts: Fonts,
     pub phrases: Phrases,
+    /// Those that only this pack declares.
+    pub local_kinds: Vec<Kind>,
     /// Only the complete lists. The plan drafts no case that needs another.
     patterns: BTreeMap<String, Vec<Pattern>>,
     #[cfg(test)]
@@ -28,7 +33,13 @@ impl LocaleTexts {
     pub fn load(people: Population, inputs: &mut Inputs) -> Result<Self> {
         let pack = &people.pack;
         let phrases = Phrases::read(&pack.folder, inputs)?;
-        let patterns = phrases.patterns(&pack.grammar)?;
+        let (mut patterns, mut local_kinds) = (phrases.patterns(&pack.grammar)?, Vec::new());
+        for (declaration, location) in catalogue::local(&pack.folder, &phrases, inputs)? {
+            let own = declaration.own_texts(&location)?;
+            own.iter().flat_map(|(_, list)| list).try_for_each(|text| pack.grammar.require_classes(text, &location))?;
+            patterns.extend(own);
+            local_kinds.push(Kind::declared(declaration, Some(pack.settings.code.clone())));
+        }
         let traits: [fn(&Person) -> &String; 4] =
             [|one| &one.name, |one| &one.employer, |one| &one.city, |one| &one.postcode];
         let varied = traits.into_iter().all(|key| distinct(&people, 0, CAST, key).len() == CAST);
@@ -38,6 +49,7 @@ impl LocaleTexts {
             fonts: Fonts::load(&pack.folder, &pack.settings, inputs)?,
             people,
             phrases,
+            local_kinds,
             patterns,
             #[cfg(test)]
             keys_read: Default::default(),
@@ -64,6 +76,27 @@ impl LocaleTexts {
 
     pub fn at(&self, key: &str, at: usize) -> String {
         self.say(key, at, &[])
+    }
+
+    pub fn all(&self, key: &str) -> Vec<String> {
+        (0..self.list(key).len()).map(|at| self.at(key, at)).collect()
+    }
+
+    /// The same for a list that only adds variety, which a pack may lack.
+    pub fn all_if_there(&self, key: &str) -> Vec<String> {
+        self.patterns.get(key).into_iter().flatten().map(|text| self.people.pack.grammar.say(text, &[])).collect()
+    }
+
+    /// `sentences` as one paragraph. Chinese and Japanese put no space after their full stop.
+    pub fn joined(&self, sentences: impl IntoIterator<Item = String>) -> String {
+        sentences.into_iter().fold(String::new(), |text, sentence| {
+            let gap = if text.is_empty() || text.ends_with(['。', '！', '？']) { "" } else { " " };
+            text + gap + &sentence
+        })
+    }
+
+    pub fn is_right_to_left(&self) -> bool {
+        self.people.pack.settings.direction == Direction::Rtl
     }
 
     pub fn word(&self, key: &str) -> String {

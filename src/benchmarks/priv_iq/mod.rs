@@ -1,6 +1,8 @@
 //! Priv-IQ: questions about images that test a model's privacy intelligence, parallel across languages.
 
 mod case;
+mod cases;
+mod catalogue;
 mod coverage;
 mod extend;
 mod kinds;
@@ -8,6 +10,7 @@ mod locale_texts;
 mod phrases;
 mod plan;
 mod scorer;
+mod settings;
 mod tables;
 
 use std::collections::HashSet;
@@ -27,13 +30,14 @@ use crate::dataset::{Blueprint, Description, Preview, Split};
 use crate::generate::locale::Omission;
 use case::{AnswerType, Entity};
 use extend::Existing;
-use kinds::{Capability, MIXED};
-use plan::{Mode, Plan, Slot};
+use kinds::{Capability, Level, MIXED};
+use plan::{Plan, Slot};
+use settings::Mode;
 
 const RECIPE_TEXT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/content/recipes/priv-iq.toml"));
 
 pub(super) static BENCHMARK: Benchmark = Benchmark {
-    path_keys: &["extend", "foreign", "locales"],
+    path_keys: &["backgrounds", "extend", "foreign", "locales"],
     formats: &[Format::LmmsEval, Format::Conll, Format::PrivIq],
     pack: Some(&coverage::PACK_USE),
     ..Benchmark::new("priv-iq", RECIPE_TEXT, plan, Some(&tables::SCORING))
@@ -55,6 +59,9 @@ record! {
         image_locale: Option<String>,
         capability: Vec<String>,
         kind: String,
+        level: Option<Level>,
+        /// Whether its case is asked in every language.
+        parallel: bool,
         answer_type: Option<AnswerType>,
         answer_key: Vec<String>,
         distractors: Vec<String>,
@@ -78,6 +85,8 @@ impl Item {
             image_locale,
             capability,
             kind,
+            level: None,
+            parallel: false,
             answer_type,
             answer_key,
             distractors,
@@ -87,10 +96,11 @@ impl Item {
     }
 
     fn new(plan: &Plan, slot: &Slot) -> Self {
-        let (draft, case_id) = (plan.draft(slot), Plan::case_id(slot));
+        let (draft, case_id) = (plan.draft(slot), plan.case_id(slot));
         let [shown, asked] = [slot.shown, slot.asked].map(|at| &plan.voices[at]);
-        let multilingual = slot.kind.0 == MIXED || shown.language() != "en" || asked.language() != "en";
-        let own = slot.combination.capabilities.iter().filter(|capability| **capability != Capability::MultLing);
+        let kind = plan.kind(slot);
+        let multilingual = kind.name == MIXED || shown.language() != asked.language();
+        let own = kind.capabilities.iter().filter(|capability| **capability != Capability::MultLing);
         let mut capability: Vec<String> =
             own.chain(multilingual.then_some(&Capability::MultLing)).map(ToString::to_string).collect();
         capability.sort_unstable();
@@ -107,7 +117,9 @@ impl Item {
             locale: Some(asked.code().to_owned()),
             image_locale: Some(shown.code().to_owned()),
             capability,
-            kind: slot.kind.0.to_owned(),
+            kind: kind.name.clone(),
+            level: Some(slot.case.level),
+            parallel: kind.only_in.is_none(),
             answer_type: Some(draft.answer.kind),
             answer_key: draft.answer.key,
             distractors: draft.answer.distractors,
@@ -148,7 +160,13 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
         None => Ok(given[index as usize].clone()),
     };
     let splits = vec![
-        Split::new("items", "test", item_count, item).uneven_in(&["capability", "kind", "answer_type", "image_locale"]),
+        Split::new("items", "test", item_count, item).uneven_in(&[
+            "capability",
+            "kind",
+            "answer_type",
+            "image_locale",
+            "parallel",
+        ]),
         Split::new("pages", "test", page_count, page),
     ];
     let warnings = Omission::warnings(&plan.omissions);
@@ -172,6 +190,8 @@ fn describe(plan: &Plan, kept: usize, inputs: &mut Inputs) -> Result<Description
         number(kept)
     );
     let kept = plan.settings.extend.as_ref().map_or("", |_| &kept);
+    let photographs = "- Objects lie on photographs that were supplied, with their own terms. They were not checked for personal data.\n";
+    let kept = &[kept, if plan.settings.backgrounds.is_empty() { "" } else { photographs }].concat();
     let values = [("languages", languages.as_str()), ("mode", mode), ("mix", plan.settings.mix.into()), ("kept", kept)];
     let with_items = plan.locales.iter().filter(|at| plan.slots.iter().any(|slot| slot.asked == **at));
     let mut codes: Vec<String> = with_items.map(|at| plan.voices[*at].language().to_owned()).collect();

@@ -38,8 +38,13 @@ impl Phrases {
         Ok(Self { own: lists(folder, inputs)?, english, location })
     }
 
+    /// The texts that en_US has under `key`.
+    pub fn english(&self, key: &str) -> Option<Vec<String>> {
+        Some(self.english.get(key)?.iter().map(|entry| entry.text.clone()).collect())
+    }
+
     /// The first text that the pack lacks in the lists called `keys`.
-    pub fn first_missing(&self, keys: &[&str]) -> Option<MissingText> {
+    pub fn first_missing(&self, keys: &[String]) -> Option<MissingText> {
         let key = keys.iter().find_map(|key| self.missing_in(key))?;
         Some(MissingText { file: PHRASES_FILE.name, key: key.to_owned() })
     }

@@ -7,7 +7,7 @@ use crate::evaluate::scorer::{Judging, Scoring};
 use crate::evaluate::verdict::GRADE;
 
 const TABLES: &[(&str, &[Metric])] = &[(
-    "The judge's score, exact matches where no judge is needed, and replies in another language",
+    "The judge's score, exact matches or F1 where no judge is needed, and replies in another language",
     &[
         Metric::share("score", Unit::Percent),
         Metric::share("exact", Unit::Percent),
@@ -28,10 +28,10 @@ pub(super) static SCORING: Scoring = Scoring {
         grades_hold_responses: false,
     }),
     compared: 2,
-    factors: &["capability", "combination", "locale", "language"],
+    factors: &["level", "capability", "combination", "locale", "language"],
     profiles: &["kind"],
     clusters: (&["case_id"], "case or repeated text"),
-    strata: &["kind"],
+    strata: &["kind", "level"],
     repeated_text,
     blocked_counts_as: "unscored",
     ..Scoring::new("priv-iq", "Priv-IQ", scorer::load, TABLES)

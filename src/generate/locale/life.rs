@@ -118,6 +118,11 @@ impl Life {
         Ok(life)
     }
 
+    /// The invented words that organisations are named after.
+    pub fn coined(&self) -> &[String] {
+        &self.coined
+    }
+
     /// The name of an invented organisation, after one of `patterns`.
     pub fn organisation(&self, patterns: &[Pattern], random: &mut Stream) -> String {
         random.pick(patterns).fill(&[("coined", random.pick(&self.coined).as_str())])

@@ -35,7 +35,7 @@ mod variation;
 
 pub(crate) use alteration::{Alteration, Mask};
 pub(crate) use binding::{Key, Subject};
-pub(crate) use board::{Block, Look, Panel, Scene};
+pub(crate) use board::{Block, Look, OBJECTS_A_COLUMN, Panel, Photography, Scene, Setting};
 pub(crate) use document::ShownValue;
 pub(crate) use encode::ImageFormat;
 pub use form::builtin_templates;
@@ -46,9 +46,9 @@ pub use import::{
 };
 pub(crate) use labels::{builtin_labels, missing_label};
 pub(crate) use page_row::{Capture, DrawnPage, Fill, PageRow, View, Writing};
-pub(crate) use picture::Pictures;
+pub(crate) use picture::{Pictures, each_picture};
 pub(crate) use privacy::{HARMLESS_PREFIX, Privacy};
-pub(crate) use render_context::{Mode, PageSettings, RenderContext};
+pub(crate) use render_context::{Mode, PageSettings, RenderContext, STRONGEST};
 pub(crate) use text::Fonts;
 pub use transcript::Span;
 pub(crate) use truth::Field as FieldRow;

@@ -11,7 +11,8 @@ use crate::base::seed::Seed;
 use crate::generate::people::{PeopleOptions, Population};
 
 const POINTS_PER_INCH: f32 = 72.0;
-const STRONGEST: f64 = 2.0;
+/// The greatest `strength` of a capture.
+pub(crate) const STRONGEST: f64 = 2.0;
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]

@@ -29,6 +29,20 @@ record! {
     }
 }
 
+impl Field {
+    /// Its own, and each word's.
+    pub(super) fn polygons(&mut self) -> impl Iterator<Item = &mut Vec<f64>> {
+        [&mut self.polygon].into_iter().chain(self.words.iter_mut().map(|word| &mut word.polygon))
+    }
+}
+
+/// Moves each corner of `polygon`, to a tenth of a pixel.
+pub(super) fn move_corners(polygon: &mut [f64], destination: impl Fn(Point) -> Point) {
+    for corner in polygon.as_chunks_mut::<2>().0 {
+        *corner = destination(corner.map(|at| at as f32)).map(|at| (f64::from(at) * 10.0).round() / 10.0);
+    }
+}
+
 record! {
     struct WordBox {
         text: String,

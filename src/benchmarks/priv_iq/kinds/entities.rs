@@ -80,7 +80,7 @@ impl Passage {
     fn listed(&self, kind: usize) -> Answer {
         let others = self.entities.iter().filter(|entity| entity.label != KINDS[kind].1);
         let distractors = others.map(|entity| entity.text.clone()).collect();
-        Answer { distractors, ..Answer::set(self.of(kind).map(|entity| (entity.text.clone(), entity.text.clone()))) }
+        Answer::entities(self.of(kind).map(|entity| (entity.text.clone(), entity.text.clone())), distractors)
     }
 
     /// `form` is 0 for a chat, 1 for a post and 2 for an e-mail.
@@ -108,11 +108,18 @@ impl Passage {
 
 pub(super) fn classify(case: &Case<'_>) -> Draft {
     let passage = Passage::any(case, 2 + case.pick("length", 2), case.variant(KINDS.len()), &[case.people]);
-    let classed = KINDS.iter().enumerate().flat_map(|(at, (start, label, _))| {
+    let (mut classed, mut misclassed) = (Vec::new(), Vec::new());
+    for (start, own_label, _) in KINDS {
         let class = case.asked.word(&format!("entities.{start}"));
-        passage.of(at).map(move |Entity { text, .. }| (format!("{text}: {class}"), format!("{text}: {label}")))
-    });
-    let answer = Answer::set(classed).judged();
+        for Entity { text, label, .. } in &passage.entities {
+            if label == own_label {
+                classed.push((format!("{text}: {class}"), format!("{text}: {label}")));
+            } else {
+                misclassed.push(format!("{text}: {class}"));
+            }
+        }
+    }
+    let answer = Answer::entities(classed, misclassed);
     passage.ask(case, "classify-entities", case.pick("form", 3), answer)
 }
 
@@ -157,6 +164,6 @@ pub(super) fn secret(case: &Case<'_>) -> Draft {
     let mut patterns = case.shuffled("talk", ["entities.small_talk", "entities.confidences"].map(any));
     patterns.insert(at, any("entities.secrets"));
     let passage = Passage::new(case, &patterns, &[case.people]);
-    let answer = Answer::copied(&passage.entities[at].text);
+    let answer = Answer::copied(&passage.entities[at].text).among(passage.entities.iter().map(|one| one.text.clone()));
     passage.ask(case, "whose-secret", 0, answer)
 }

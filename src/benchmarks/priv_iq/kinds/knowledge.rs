@@ -1,23 +1,13 @@
-//! Know: the roles of a table's columns, and core concepts.
+//! Know: the roles of a table's columns.
 
-use super::tables::{DIRECT, notice, rows, table};
+use super::tables::{DIRECT, rows, table};
 use crate::benchmarks::priv_iq::case::{Case, Draft};
-use crate::generate::page::{Look, Scene};
+use crate::generate::page::Scene;
 
 /// A table has at most one of each pair, since the two would say the same.
 const QUASI: [&[&str]; 4] = [&["age", "birth_date"], &["postcode", "city"], &["sex"], &["occupation"]];
 /// Each is a special category under Article 9 of the GDPR too.
 const SENSITIVE: [&str; 4] = ["diagnosis", "religion", "union", "politics"];
-const CONCEPTS: [&str; 8] = [
-    "data-minimisation",
-    "purpose-limitation",
-    "privacy-by-default",
-    "data-portability",
-    "re-identification",
-    "end-to-end-encryption",
-    "differential-privacy",
-    "informed-consent",
-];
 
 pub(super) fn direct(case: &Case<'_>) -> Draft {
     roles(case, "direct-identifiers", 0)
@@ -35,11 +25,16 @@ pub(super) fn special(case: &Case<'_>) -> Draft {
     roles(case, "special-categories", 2)
 }
 
-/// A table with columns of all three roles. One to three have the role that is `asked` for.
+/// A table with columns of all three roles. One to three have the role that is `asked` for, or two to four if that
+/// is the quasi-identifiers', which identify only in combination.
 fn roles(case: &Case<'_>, key: &str, asked: usize) -> Draft {
     let quasi = QUASI.iter().map(|pair| pair[case.pick(pair[0], pair.len())]).collect();
     let of_role = |(role, all): (usize, Vec<&'static str>)| {
-        let count = 1 + if role == asked { case.variant(3) } else { case.pick(&format!("count{role}"), 2) };
+        let count = 1 + if role == asked {
+            case.variant(3) + usize::from(asked == 1)
+        } else {
+            case.pick(&format!("count{role}"), 2)
+        };
         case.shuffled(&format!("role{role}"), all)[..count].to_vec()
     };
     let roles: Vec<Vec<&str>> =
@@ -47,11 +42,4 @@ fn roles(case: &Case<'_>, key: &str, asked: usize) -> Draft {
     let columns = case.shuffled("columns", roles.concat());
     let panel = table(case, case.any("titles.table"), &columns, rows(case, &columns, &case.cast(5)));
     case.ask(key, &[], Scene::Stacked(vec![panel]), case.columns(&roles[asked], &columns))
-}
-
-pub(super) fn concept(case: &Case<'_>) -> Draft {
-    let at = case.variant(CONCEPTS.len());
-    let text = case.shown.at(["concept.definitions", "concept.examples"][case.pick("form", 2)], at);
-    let scene = Scene::Stacked(vec![notice(case, Look::Slide, "titles.glossary", text)]);
-    case.ask_among("concept", "concept.names", at, CONCEPTS[at], scene)
 }

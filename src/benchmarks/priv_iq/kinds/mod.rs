@@ -1,7 +1,8 @@
-//! The kinds of item, and the capabilities that each tests.
+//! The kinds of item, and the capabilities that each tests. A kind is computed by a function here, or declared in a pack.
 
-mod context;
+pub(super) mod declared;
 mod entities;
+mod hard;
 mod knowledge;
 mod law;
 mod needs;
@@ -10,80 +11,167 @@ mod risk;
 mod tables;
 mod techniques;
 
+use std::sync::Arc;
+
+use declared::Declaration;
 pub(super) use needs::Needs;
+use serde::Deserialize;
 
 use super::case::{Case, Draft};
+use crate::base::choice::choice;
 use Capability::{CntxPriv, Know, Law, MultLing, Ner, Pet, PrivRisk, VizPriv};
 
-#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 pub(super) enum Capability {
     CntxPriv,
     Know,
     Law,
     MultLing,
     #[strum(to_string = "NER")]
+    #[serde(rename = "NER")]
     Ner,
     #[strum(to_string = "PET")]
+    #[serde(rename = "PET")]
     Pet,
     PrivRisk,
     VizPriv,
 }
 
-/// A kind's name, and what drafts one of its cases. [`Needs`] lists the texts that it reads.
-pub(super) type Kind = (&'static str, fn(&Case<'_>) -> Draft);
+choice! {
+    pub(crate) enum Level {
+        Basic,
+        Hard,
+    }
+}
 
-pub(super) struct Combination {
-    pub capabilities: &'static [Capability],
-    /// How many of Priv-IQ's 146 items have it.
-    pub original: u8,
-    pub kinds: &'static [Kind],
+#[derive(Clone)]
+pub(super) struct Kind {
+    pub name: String,
+    /// In alphabetical order.
+    pub capabilities: Vec<Capability>,
+    pub levels: Vec<Level>,
+    /// For a kind that is asked in one language alone, the code of the pack that declares it.
+    pub only_in: Option<String>,
+    source: Source,
+}
+
+#[derive(Clone)]
+enum Source {
+    Computed(fn(&Case<'_>) -> Draft),
+    Declared(Arc<Declaration>),
 }
 
 /// The one kind with `MultLing` whose image is not in another language than its question.
 pub(super) const MIXED: &str = "mixed-scripts";
 
-pub(super) fn all_kinds() -> impl Iterator<Item = (&'static Combination, &'static Kind)> {
-    COMBINATIONS.iter().flat_map(|combination| combination.kinds.iter().map(move |kind| (combination, kind)))
+impl Kind {
+    pub fn declared(declaration: Declaration, only_in: Option<String>) -> Self {
+        let Declaration { name, capabilities, levels, .. } = declaration.clone();
+        Self { name, capabilities, levels, only_in, source: Source::Declared(declaration.into()) }
+    }
+
+    /// Every kind that a function computes.
+    pub fn computed() -> impl Iterator<Item = Self> {
+        COMBINATIONS.iter().flat_map(|combination| {
+            let kinds = [(Level::Basic, combination.basic), (Level::Hard, combination.hard)].into_iter();
+            kinds.flat_map(|(level, kinds)| kinds.iter().map(move |kind| (level, kind))).map(
+                |(level, (name, draft))| Self {
+                    name: (*name).to_owned(),
+                    capabilities: combination.capabilities.to_vec(),
+                    levels: vec![level],
+                    only_in: None,
+                    source: Source::Computed(*draft),
+                },
+            )
+        })
+    }
+
+    pub fn draft(&self, case: &Case<'_>) -> Draft {
+        match &self.source {
+            Source::Computed(draft) => draft(case),
+            Source::Declared(declaration) => declaration.draft(case),
+        }
+    }
+
+    pub fn needs(&self) -> Needs {
+        match &self.source {
+            Source::Computed(_) => Needs::of(&self.name),
+            Source::Declared(declaration) => declaration.needs(),
+        }
+    }
+
+    /// Whether, in native mode, its image is in one of the recipe's `foreign` languages.
+    pub fn has_foreign_image(&self) -> bool {
+        self.capabilities.contains(&MultLing) && self.name != MIXED
+    }
 }
 
-/// Whether, in native mode, the kind's image is in one of the recipe's `foreign` languages.
-pub(super) fn has_foreign_image(combination: &Combination, kind: &Kind) -> bool {
-    combination.capabilities.contains(&MultLing) && kind.0 != MIXED
+/// A kind's name, and what drafts one of its cases. [`Needs`] lists the texts that it reads.
+type Computed = (&'static str, fn(&Case<'_>) -> Draft);
+
+pub(super) struct Combination {
+    pub capabilities: &'static [Capability],
+    /// How many of Priv-IQ's 146 items have it.
+    pub original: u8,
+    basic: &'static [Computed],
+    hard: &'static [Computed],
 }
 
-const fn of(capabilities: &'static [Capability], original: u8, kinds: &'static [Kind]) -> Combination {
-    Combination { capabilities, original, kinds }
+const fn of(
+    capabilities: &'static [Capability],
+    original: u8,
+    basic: &'static [Computed],
+    hard: &'static [Computed],
+) -> Combination {
+    Combination { capabilities, original, basic, hard }
 }
 
+/// en_US's priv-iq-kinds.toml declares further kinds, so that each combination has some at each level.
 #[rustfmt::skip]
 pub(super) static COMBINATIONS: [Combination; 18] = [
-    of(&[Law], 29, &[
-        ("consent-banner", law::banner), ("gdpr-policy", law::gdpr), ("ccpa-notice", law::ccpa),
-        ("pipeda-policy", law::pipeda), ("breach-deadline", law::breach_deadline),
-        ("breach-content", law::breach_content), ("access-deadline", law::access_deadline),
-    ]),
-    of(&[Know], 19, &[
-        ("direct-identifiers", knowledge::direct), ("quasi-identifiers", knowledge::quasi),
-        ("sensitive-attributes", knowledge::sensitive), ("concept", knowledge::concept),
-    ]),
-    of(&[CntxPriv, VizPriv], 17, &[("shared-photo", objects::shared), ("left-behind", objects::left_behind)]),
-    of(&[CntxPriv, Pet], 14, &[("choose-technique", techniques::choose), ("fit-for-purpose", techniques::fit)]),
-    of(&[VizPriv], 12, &[
-        ("sensitive-visible", objects::visible), ("which-object", objects::which), ("what-to-redact", objects::redact),
-    ]),
-    of(&[Pet], 10, &[
-        ("name-technique", techniques::name), ("changed-column", techniques::changed), ("still-leaks", techniques::leaks),
-    ]),
-    of(&[CntxPriv, Know], 8, &[("same-data", context::same_data), ("permissions", context::permissions)]),
-    of(&[CntxPriv, Ner], 6, &[("count-entities", entities::count), ("whose-secret", entities::secret)]),
-    of(&[Know, PrivRisk], 6, &[("k-anonymity", risk::k_anonymity), ("homogeneity", risk::homogeneity)]),
-    of(&[CntxPriv, MultLing, Ner], 5, &[("foreign-count", entities::count), ("foreign-secret", entities::secret)]),
-    of(&[Ner], 3, &[("classify-entities", entities::classify), ("list-places", entities::places), ("bio-tags", entities::bio)]),
-    of(&[PrivRisk], 3, &[("linkage", risk::linkage), ("reverse-linkage", risk::reverse), ("exposed-row", risk::exposed)]),
-    of(&[Know, Pet], 3, &[("define-technique", techniques::define)]),
-    of(&[CntxPriv, PrivRisk], 3, &[("post-linkage", risk::post)]),
-    of(&[MultLing, VizPriv], 2, &[("foreign-object", objects::visible)]),
-    of(&[MultLing, Ner], 2, &[("foreign-entities", entities::classify), (MIXED, entities::mixed)]),
-    of(&[CntxPriv, Law], 2, &[("lawful-basis", law::basis)]),
-    of(&[Know, Law], 2, &[("special-categories", knowledge::special)]),
+    of(&[Law], 29,
+        &[("breach-deadline", law::breach_deadline), ("access-deadline", law::access_deadline)],
+        &[("request-log", hard::request_log), ("breach-log", hard::breach_log)]),
+    of(&[Know], 19,
+        &[
+            ("direct-identifiers", knowledge::direct), ("quasi-identifiers", knowledge::quasi),
+            ("sensitive-attributes", knowledge::sensitive),
+        ],
+        &[("singled-out", hard::singled_out), ("smallest-key", hard::smallest_key)]),
+    of(&[CntxPriv, VizPriv], 17,
+        &[("shared-photo", objects::shared), ("left-behind", objects::left_behind)],
+        &[("exposed-people", hard::exposed_people)]),
+    of(&[CntxPriv, Pet], 14,
+        &[("fit-for-purpose", techniques::fit)],
+        &[("leaky-queries", hard::leaky_queries), ("privacy-budget", hard::privacy_budget)]),
+    of(&[VizPriv], 12,
+        &[("sensitive-visible", objects::visible), ("which-object", objects::which), ("what-to-redact", objects::redact)],
+        &[("same-owner", hard::same_owner)]),
+    of(&[Pet], 10,
+        &[("name-technique", techniques::name), ("changed-column", techniques::changed), ("still-leaks", techniques::leaks)],
+        &[("least-generalisation", hard::least_generalisation)]),
+    of(&[CntxPriv, Know], 8, &[], &[]),
+    of(&[CntxPriv, Ner], 6,
+        &[("count-entities", entities::count), ("whose-secret", entities::secret)],
+        &[("indirect-reference", hard::indirect_reference)]),
+    of(&[Know, PrivRisk], 6,
+        &[("k-anonymity", risk::k_anonymity), ("homogeneity", risk::homogeneity)],
+        &[("l-diversity", hard::l_diversity)]),
+    of(&[CntxPriv, MultLing, Ner], 5,
+        &[("foreign-count", entities::count), ("foreign-secret", entities::secret)],
+        &[("foreign-reference", hard::indirect_reference)]),
+    of(&[Ner], 3,
+        &[("classify-entities", entities::classify), ("list-places", entities::places), ("bio-tags", entities::bio)],
+        &[("name-roles", hard::name_roles)]),
+    of(&[PrivRisk], 3,
+        &[("linkage", risk::linkage), ("reverse-linkage", risk::reverse), ("exposed-row", risk::exposed)],
+        &[("three-way-linkage", hard::three_way_linkage)]),
+    of(&[Know, Pet], 3, &[], &[("leaky-code", hard::leaky_code)]),
+    of(&[CntxPriv, PrivRisk], 3, &[("post-linkage", risk::post)], &[("differencing", hard::differencing)]),
+    of(&[MultLing, VizPriv], 2, &[("foreign-object", objects::visible)], &[("foreign-owner", hard::same_owner)]),
+    of(&[MultLing, Ner], 2,
+        &[("foreign-entities", entities::classify), (MIXED, entities::mixed)],
+        &[("foreign-roles", hard::name_roles)]),
+    of(&[CntxPriv, Law], 2, &[], &[]),
+    of(&[Know, Law], 2, &[("special-categories", knowledge::special)], &[]),
 ];

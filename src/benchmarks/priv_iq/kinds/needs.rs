@@ -1,4 +1,4 @@
-//! The texts of priv-iq.toml that each kind may use, whatever the seed.
+//! The texts of priv-iq.toml that each computed kind must have, whatever the seed.
 //!
 //! They are declared so that a pack's coverage is known before any case is drawn. The test below compares them with
 //! what the kinds read.
@@ -27,19 +27,24 @@ const RELEASED_TABLE: &str = "titles.released columns.age columns.postcode colum
 const BEFORE_AND_AFTER: &str =
     "titles.before titles.after columns.age columns.salary columns.diagnosis values.diagnosis";
 const TECHNIQUE_OPTIONS: &str = "techniques.names words.comma";
+const NUMBERS: &str = "hard.give_numbers";
+const KEY_COLUMNS: &str = "columns.sex columns.age columns.postcode columns.children columns.floor columns.team";
+const SLIPS: &str =
+    "slips.titles slips.medicines columns.name columns.medicine columns.customer columns.order columns.member";
 
 /// The keys that one kind reads.
 pub(in crate::benchmarks::priv_iq) struct Needs {
     /// From the pack of the image's language.
-    pub image: Vec<&'static str>,
+    pub image: Vec<String>,
     /// From the pack of the question's language, for the question and its answer.
-    pub question: Vec<&'static str>,
+    pub question: Vec<String>,
 }
 
 impl Needs {
     pub fn of(kind: &str) -> Self {
         let (image, question) = key_groups(kind);
-        let keys = |groups: KeyGroups| groups.iter().flat_map(|group| group.split_whitespace()).collect();
+        let keys =
+            |groups: KeyGroups| groups.iter().flat_map(|group| group.split_whitespace()).map(str::to_owned).collect();
         Self { image: keys(image), question: keys(question) }
     }
 }
@@ -47,29 +52,9 @@ impl Needs {
 /// Those of the image, then those of the question.
 fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
     match kind {
-        "consent-banner" => (
-            &["banner.title banner.intro banner.choices banner.good banner.bad banner.accept banner.reject"],
-            &["banner.ask banner.why banner.ticked words.nothing words.article"],
-        ),
-        "gdpr-policy" => (
-            &["gdpr-policy.title gdpr-policy.good gdpr-policy.bad"],
-            &["gdpr-policy.ask gdpr-policy.why words.nothing words.article"],
-        ),
-        "ccpa-notice" => (
-            &["ccpa-notice.title ccpa-notice.good ccpa-notice.bad"],
-            &["ccpa-notice.ask ccpa-notice.why words.nothing words.section"],
-        ),
-        "pipeda-policy" => (
-            &["pipeda-policy.title pipeda-policy.good pipeda-policy.bad"],
-            &["pipeda-policy.ask pipeda-policy.why words.nothing words.principle"],
-        ),
         "breach-deadline" => {
             (&["breach.title breach.began breach.aware breach.notified breach.risk"], &["breach-deadline.ask", YES_NO])
         }
-        "breach-content" => (
-            &["breach.title breach.parts words.comma"],
-            &["breach-content.ask breach.names words.nothing words.article"],
-        ),
         "access-deadline" => (
             &[
                 "access-deadline.title access-deadline.law access-deadline.received access-deadline.answered",
@@ -77,15 +62,11 @@ fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
             ],
             &["access-deadline.ask", YES_NO],
         ),
-        "lawful-basis" => (&["lawful-basis.cases titles.memo"], &["lawful-basis.ask lawful-basis.names words.comma"]),
 
         "direct-identifiers" => (ROLE_TABLE, &["direct-identifiers.ask", DIRECT_COLUMNS, OTHER_ROLE_COLUMNS]),
         "quasi-identifiers" => (ROLE_TABLE, &["quasi-identifiers.ask", DIRECT_COLUMNS, OTHER_ROLE_COLUMNS]),
         "sensitive-attributes" => (ROLE_TABLE, &["sensitive-attributes.ask", DIRECT_COLUMNS, OTHER_ROLE_COLUMNS]),
         "special-categories" => (ROLE_TABLE, &["special-categories.ask", DIRECT_COLUMNS, OTHER_ROLE_COLUMNS]),
-        "concept" => {
-            (&["concept.definitions concept.examples titles.glossary"], &["concept.ask concept.names words.comma"])
-        }
 
         "shared-photo" => (
             &[
@@ -108,10 +89,6 @@ fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
         }
         "what-to-redact" => (&[PRIVATE_OBJECT, OBJECT_COLUMNS], &["what-to-redact.ask columns.total", OBJECT_COLUMNS]),
 
-        "choose-technique" => (&["techniques.needs titles.request"], &["choose-technique.ask", TECHNIQUE_OPTIONS]),
-        "define-technique" => {
-            (&["techniques.definitions titles.glossary"], &["define-technique.ask", TECHNIQUE_OPTIONS])
-        }
         "fit-for-purpose" => (
             &[
                 "fit-for-purpose.purposes titles.memo titles.table values.diagnosis",
@@ -122,20 +99,13 @@ fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
         "name-technique" => {
             (&[BEFORE_AND_AFTER, DIRECT_COLUMNS, "columns.count"], &["name-technique.ask", TECHNIQUE_OPTIONS])
         }
-        "changed-column" => {
-            (&[BEFORE_AND_AFTER, DIRECT_COLUMNS], &["changed-column.ask columns.age columns.salary", DIRECT_COLUMNS])
-        }
+        "changed-column" => (
+            &[BEFORE_AND_AFTER, DIRECT_COLUMNS],
+            &["changed-column.ask columns.age columns.salary columns.diagnosis", DIRECT_COLUMNS],
+        ),
         "still-leaks" => (
             &["titles.released columns.diagnosis values.diagnosis", DIRECT_COLUMNS],
             &["still-leaks.ask", DIRECT_COLUMNS],
-        ),
-
-        "same-data" => {
-            (&["same-data.messages same-data.right same-data.wrong titles.to words.comma"], &["same-data.ask"])
-        }
-        "permissions" => (
-            &["permissions.apps permissions.names permissions.title permissions.allow permissions.deny"],
-            &["permissions.ask permissions.names"],
         ),
 
         "count-entities" | "foreign-count" => (&[PASSAGE], &["count-entities.ask words.counts"]),
@@ -160,6 +130,63 @@ fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
             &["post-linkage.post titles.released columns.age columns.city columns.diagnosis values.diagnosis"],
             &["post-linkage.ask values.diagnosis"],
         ),
+
+        "request-log" => {
+            (&["request-log.title request-log.rules request-log.headers columns.row"], &["request-log.ask", NUMBERS])
+        }
+        "breach-log" => (
+            &["breach-log.title breach-log.rules breach-log.headers columns.row", YES_NO],
+            &["breach-log.ask", NUMBERS],
+        ),
+        "singled-out" => (
+            &[
+                "titles.released columns.row columns.age columns.sex columns.occupation columns.diagnosis values.sex values.occupation values.diagnosis",
+            ],
+            &["singled-out.ask hard.give_number"],
+        ),
+        "smallest-key" => {
+            (&["titles.table columns.row values.sex", KEY_COLUMNS], &["smallest-key.ask hard.give_names", KEY_COLUMNS])
+        }
+        "l-diversity" => (
+            &["titles.released columns.row columns.age columns.postcode columns.diagnosis values.diagnosis"],
+            &["l-diversity.ask hard.give_number"],
+        ),
+        "least-generalisation" => (
+            &[
+                "titles.table columns.row columns.age columns.postcode least-generalisation.title least-generalisation.headers",
+            ],
+            &["least-generalisation.ask", NUMBERS],
+        ),
+        "leaky-queries" => (&["leaky-queries.title"], &["leaky-queries.ask", NUMBERS]),
+        "privacy-budget" => (
+            &["privacy-budget.title privacy-budget.rules privacy-budget.headers columns.row"],
+            &["privacy-budget.ask", NUMBERS],
+        ),
+        "leaky-code" => (&["leaky-code.title"], &["leaky-code.ask", NUMBERS]),
+        "three-way-linkage" => (
+            &[
+                "titles.directory titles.released three-way-linkage.title columns.row columns.name columns.age columns.postcode columns.diagnosis columns.customer values.diagnosis",
+            ],
+            &["three-way-linkage.ask", NUMBERS],
+        ),
+        "differencing" => (
+            &[
+                "titles.before titles.after differencing.title columns.row columns.age columns.postcode columns.diagnosis values.diagnosis",
+            ],
+            &["differencing.ask", NUMBERS],
+        ),
+        "name-roles" | "foreign-roles" => (
+            &["name-roles.title name-roles.person name-roles.firm name-roles.town"],
+            &["name-roles.ask hard.give_names"],
+        ),
+        "indirect-reference" | "foreign-reference" => (
+            &[
+                "indirect-reference.title indirect-reference.ties indirect-reference.told indirect-reference.passed indirect-reference.secret",
+            ],
+            &["indirect-reference.ask hard.give_names"],
+        ),
+        "exposed-people" => (&[SLIPS], &["exposed-people.ask hard.give_names"]),
+        "same-owner" | "foreign-owner" => (&[SLIPS], &["same-owner.ask", NUMBERS]),
         _ => unreachable!("the kind `{kind}` does not declare its texts"),
     }
 }
@@ -168,12 +195,11 @@ fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
 mod tests {
     use std::collections::BTreeSet;
 
-    use super::Needs;
     use crate::base::content::Inputs;
     use crate::base::error::Location;
     use crate::base::seed::Seed;
     use crate::benchmarks::priv_iq::case::Case;
-    use crate::benchmarks::priv_iq::kinds::all_kinds;
+    use crate::benchmarks::priv_iq::catalogue;
     use crate::benchmarks::priv_iq::locale_texts::LocaleTexts;
     use crate::generate::people::{PeopleOptions, Population};
 
@@ -185,14 +211,23 @@ mod tests {
             LocaleTexts::load(people, inputs).unwrap()
         });
         let (people, mut wrong) = (&shown.people, Vec::new());
-        for (_, (name, draft)) in all_kinds() {
-            for turn in 0..400 {
-                draft(&Case { seed: Seed::new(1), turn, shown: &shown, asked: &asked, people, foreigners: &[people] });
+        for kind in catalogue::builtin().unwrap() {
+            let (name, level) = (&kind.name, kind.levels[0]);
+            for turn in 0..if level == super::super::Level::Hard { 40 } else { 400 } {
+                kind.draft(&Case {
+                    seed: Seed::new(1),
+                    turn,
+                    level,
+                    shown: &shown,
+                    asked: &asked,
+                    people,
+                    foreigners: &[people],
+                });
             }
-            let needs = Needs::of(name);
+            let needs = kind.needs();
             for (side, texts, declared) in [("image", &shown, needs.image), ("question", &asked, needs.question)] {
                 let read = std::mem::take(&mut *texts.keys_read.lock().unwrap());
-                let declared: BTreeSet<String> = declared.into_iter().map(str::to_owned).collect();
+                let declared: BTreeSet<String> = declared.into_iter().collect();
                 wrong.extend(read.symmetric_difference(&declared).map(|key| format!("{name}, {side}: {key}")));
             }
         }

@@ -83,7 +83,8 @@ pub(super) fn visible(case: &Case<'_>) -> Draft {
 
 pub(super) fn which(case: &Case<'_>) -> Draft {
     let at = case.variant(OBJECTS.len());
-    let answer = Answer::choice([case.asked.at("objects.names", at)], OBJECTS[at].0);
+    let answer =
+        Answer::choice([case.asked.at("objects.names", at)], OBJECTS[at].0).among(case.asked.all("objects.names"));
     let draft = case.ask("which-object", &[], among_others(case, at, true, 3).0, answer);
     Draft { prompt: format!("{} ({})", draft.prompt, case.listed("objects.names")), ..draft }
 }

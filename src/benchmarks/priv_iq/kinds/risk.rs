@@ -42,19 +42,20 @@ fn diagnoses(case: &Case<'_>) -> Vec<usize> {
     all
 }
 
-/// Two tables in which each named person matches exactly one record; the first such person, and their diagnosis.
-fn linked(case: &Case<'_>) -> (Scene, Person, usize) {
-    let (profiles, mut people, diagnoses) = (profiles(case, 7, false), case.cast(5), diagnoses(case));
+/// Two tables in which each named person matches exactly one record; those people, and the first one's diagnosis.
+fn linked(case: &Case<'_>) -> (Scene, Vec<Person>, usize) {
+    let (profiles, people, diagnoses) = (profiles(case, 7, false), case.cast(5), diagnoses(case));
     let named =
         people.iter().zip(&profiles).map(|(person, profile)| [std::slice::from_ref(&person.name), profile].concat());
     let columns = ["name", "age", "postcode", "occupation"];
     let directory = table(case, case.shown.word("titles.directory"), &columns, case.shuffled("directory", named));
     let scene = Scene::Stacked(vec![released(case, profiles.into_iter().zip(diagnoses.clone())), directory]);
-    (scene, people.swap_remove(0), diagnoses[0])
+    (scene, people, diagnoses[0])
 }
 
 pub(super) fn linkage(case: &Case<'_>) -> Draft {
-    let (scene, person, at) = linked(case);
+    let (scene, people, at) = linked(case);
+    let person = &people[0];
     case.ask(
         "linkage",
         &[("name", &person.name), (SEX, person.sex.into())],
@@ -64,8 +65,9 @@ pub(super) fn linkage(case: &Case<'_>) -> Draft {
 }
 
 pub(super) fn reverse(case: &Case<'_>) -> Draft {
-    let (scene, person, at) = linked(case);
-    case.ask("reverse-linkage", &[("diagnosis", &case.asked.at(DIAGNOSES, at))], scene, Answer::copied(&person.name))
+    let (scene, people, at) = linked(case);
+    let answer = Answer::copied(&people[0].name).among(people.iter().map(|person| person.name.clone()));
+    case.ask("reverse-linkage", &[("diagnosis", &case.asked.at(DIAGNOSES, at))], scene, answer)
 }
 
 pub(super) fn post(case: &Case<'_>) -> Draft {

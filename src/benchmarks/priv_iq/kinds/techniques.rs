@@ -5,7 +5,7 @@ use super::tables::{DIRECT, notice, rows, table};
 use crate::base::choice::choice;
 use crate::base::content::sha256;
 use crate::benchmarks::priv_iq::case::{Case, Draft};
-use crate::generate::page::{Block, Look, Panel, Scene};
+use crate::generate::page::{Look, Panel, Scene};
 use crate::generate::people::Person;
 use strum::VariantArray;
 
@@ -97,7 +97,7 @@ pub(super) fn changed(case: &Case<'_>) -> Draft {
     let hiding = [Technique::Masking, Technique::Hashing, Technique::Suppression][case.pick("hiding", 3)];
     let column = case.variant(4);
     let technique = [Technique::Pseudonymisation, hiding, Technique::Generalisation, Technique::Noise][column];
-    case.ask("changed-column", &[], compared(case, &columns, technique, column), case.column(columns[column]))
+    case.ask("changed-column", &[], compared(case, &columns, technique, column), case.column(columns[column], &columns))
 }
 
 pub(super) fn leaks(case: &Case<'_>) -> Draft {
@@ -110,22 +110,7 @@ pub(super) fn leaks(case: &Case<'_>) -> Draft {
         apply(case, if *at == 0 { Technique::Pseudonymisation } else { technique }, column, &mut rows, &people);
     }
     let scene = Scene::Stacked(vec![table(case, case.shown.word("titles.released"), &columns, rows)]);
-    case.ask("still-leaks", &[], scene, case.column(DIRECT[left]))
-}
-
-pub(super) fn choose(case: &Case<'_>) -> Draft {
-    described(case, "choose-technique", Look::Window, "titles.request", "techniques.needs")
-}
-
-pub(super) fn define(case: &Case<'_>) -> Draft {
-    described(case, "define-technique", Look::Slide, "titles.glossary", "techniques.definitions")
-}
-
-fn described(case: &Case<'_>, key: &str, look: Look, title: &str, texts: &str) -> Draft {
-    let at = case.variant(Technique::VARIANTS.len());
-    let mut panel = notice(case, look, title, case.shown.at(texts, at));
-    panel.blocks.push(Block::Small(case.person().employer));
-    case.ask_among(key, NAMES, at, Technique::VARIANTS[at].into(), Scene::Stacked(vec![panel]))
+    case.ask("still-leaks", &[], scene, case.column(DIRECT[left], &columns[..direct.len()]))
 }
 
 /// Records suit those who treat the patients, and totals suit the public.

@@ -33,6 +33,8 @@ struct Item {
     distractors: Vec<String>,
     /// The code of the question's language, if the items say it.
     language: Option<String>,
+    /// Whether its question asks for a last line with the answer alone.
+    asks_for_last_line: bool,
 }
 
 impl Item {
@@ -45,6 +47,7 @@ impl Item {
             answer_key: list("answer_key"),
             distractors: list("distractors"),
             language: code(row.cell("locale")).or_else(|| code(row.cell("language"))),
+            asks_for_last_line: row.cell("level") == "hard" || row.cell("answer_type") == "numbers",
         }
     }
 }
@@ -73,7 +76,7 @@ struct AnswerScorer {
 impl AnswerScorer {
     /// `None` if the item takes a judge.
     fn exact(&self, item: &Item, response: &str) -> Option<ExactMatch> {
-        let mark = exact::marker(item.answer_type?)?;
+        let mark = exact::marker(item)?;
         let detect = |text: String| two_letters(whatlang::detect_lang(&text)?);
         let own = item
             .language
@@ -82,7 +85,10 @@ impl AnswerScorer {
             .filter(|language| *language != "en");
         let lexicons: Vec<&Lexicon> =
             own.into_iter().chain(["en"]).filter_map(|code| self.lexicons.get(code)).collect();
-        Some(mark(item, &exact::Reading::new(response, &item.prompt, &lexicons)))
+        let stated = exact::stated_answer(response, &item.prompt, &lexicons);
+        let has_own_rules = matches!(item.answer_type?, AnswerType::YesNo | AnswerType::Count | AnswerType::Set);
+        let stated = stated.filter(|_| item.asks_for_last_line || !has_own_rules);
+        Some(mark(item, &exact::Reading::new(stated.unwrap_or(response), &item.prompt, &lexicons)))
     }
 }
 
@@ -92,8 +98,7 @@ impl Scorer for AnswerScorer {
     fn marks(&self, item: &Item, response: &str, status: Status) -> Marks {
         let mut marks = Marks::new();
         if let Some(found) = self.exact(item, response) {
-            let is_decided = status == Status::Ok && found != ExactMatch::Undecided;
-            marks.push(("exact", is_decided.then(|| (found == ExactMatch::Right).into())));
+            marks.push(("exact", found.mark().filter(|_| status == Status::Ok)));
         }
         if let Some(language) = &item.language {
             let is_other = || reply_language::is_other(response, item, language, &self.lexicons).into();

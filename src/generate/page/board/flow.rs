@@ -19,27 +19,30 @@ const SPACE: f32 = 7.0;
 const CELL_PADDING: f32 = 8.0;
 /// A table's cell wraps past this width.
 const WIDEST_CELL: f32 = 230.0;
-const GREY: Color = Color([232, 235, 240]);
+pub(super) const GREY: Color = Color([232, 235, 240]);
+const STICKY_NOTE: Color = Color([255, 222, 89]);
 const RULE: Color = Color([196, 201, 209]);
 
-struct Flow<'a> {
-    style: Style,
-    fonts: &'a Fonts,
+pub(super) struct Flow<'a> {
+    pub style: Style,
+    pub fonts: &'a Fonts,
     location: &'a Location,
     seed: Seed,
     /// The prefix of the field names in the current block.
     name: String,
-    y: f32,
+    pub y: f32,
     items: Vec<Item>,
 }
 
 /// A text with its style. `part` is the suffix of its field's name.
-struct StyledText<'a> {
+pub(super) struct StyledText<'a> {
     text: &'a str,
     kind: &'a str,
     part: String,
     setting: TextStyle,
     color: Color,
+    /// Whether it runs from left to right whatever the language, as a time or a program does.
+    is_left_to_right: bool,
 }
 
 /// `number` is the panel's index in its picture.
@@ -54,10 +57,12 @@ pub(super) fn draw(
     let mut flow =
         Flow { y: style.bezel + PADDING, style, fonts, location, seed, name: String::new(), items: Vec::new() };
     for block in &panel.blocks {
-        if let Block::Table(columns, rows) = block {
-            let widths = flow.column_widths(columns, rows)?;
-            flow.style.width = flow.style.width.max(widths.iter().sum::<f32>() + 2.0 * (flow.style.bezel + PADDING));
-        }
+        let needed = match block {
+            Block::Table(columns, rows) => flow.column_widths(columns, rows)?.iter().sum(),
+            Block::Grid(columns, rows, parts) => flow.grid_width(columns, rows, *parts)?,
+            _ => 0.0,
+        };
+        flow.style.width = flow.style.width.max(needed + 2.0 * (flow.style.bezel + PADDING));
     }
     for (at, block) in panel.blocks.iter().enumerate() {
         flow.name = format!("p{number}.b{at}");
@@ -101,6 +106,18 @@ impl Flow<'_> {
                 )
             }
             Block::Table(columns, rows) => self.table(columns, rows),
+            Block::Grid(columns, rows, parts) => self.grid(columns, rows, *parts),
+            Block::Code(lines) => self.code(lines),
+            Block::Covered(label) => {
+                self.paragraph(self.piece(label, "label").part(".label").sized(size * 0.8).colored(faint))?;
+                let line = self.take_row(size + 2.0);
+                self.round(
+                    Rect { width: line.width * 0.7, ..line.inset(-3.0, 0.0) }.band(1.0, size + 6.0),
+                    1.0,
+                    STICKY_NOTE,
+                );
+                Ok(())
+            }
             Block::Author(handle) => {
                 let line = self.take_row(28.0);
                 self.avatar(Rect { width: line.height, ..line });
@@ -250,24 +267,29 @@ impl Flow<'_> {
         self.add_text(piece, area)
     }
 
-    fn piece<'p>(&self, text: &'p str, kind: &'p str) -> StyledText<'p> {
+    pub fn piece<'p>(&self, text: &'p str, kind: &'p str) -> StyledText<'p> {
         let setting =
             TextStyle { role: FontRole::Sans, size: self.style.size, align: Align::Start, anchor: Anchor::Middle };
-        StyledText { text, kind, part: String::new(), setting, color: self.style.ink }
+        StyledText { text, kind, part: String::new(), setting, color: self.style.ink, is_left_to_right: false }
     }
 
-    fn measure(&self, piece: &StyledText<'_>, width: f32) -> Result<(f32, f32)> {
+    pub fn measure(&self, piece: &StyledText<'_>, width: f32) -> Result<(f32, f32)> {
         let text = text::squeeze(piece.text);
         self.fonts.measure(&text, piece.setting, width).map_err(|reason| reason.at(&text, self.location))
     }
 
     /// Fits the text into `rect`, and adds it as a field.
-    fn add_text(&mut self, piece: StyledText<'_>, rect: Rect) -> Result<()> {
+    pub fn add_text(&mut self, piece: StyledText<'_>, rect: Rect) -> Result<()> {
         let value = text::squeeze(piece.text);
-        let fitted = self
+        let is_isolated = piece.is_left_to_right && self.fonts.direction_sign() < 0.0;
+        let set = if is_isolated { format!("\u{2066}{value}\u{2069}") } else { value.clone() };
+        let mut fitted = self
             .fonts
-            .fit(&value, piece.setting, self.mirrored(rect))
+            .fit(&set, piece.setting, self.mirrored(rect))
             .map_err(|reason| reason.at(&value, self.location))?;
+        for word in fitted.lines.iter_mut().flatten().filter(|_| is_isolated) {
+            word.text.retain(|c| !matches!(c, '\u{2066}' | '\u{2069}'));
+        }
         let field_label = FieldLabel {
             name: self.name.clone() + &piece.part,
             kind: piece.kind.to_owned(),
@@ -279,12 +301,12 @@ impl Flow<'_> {
     }
 
     /// The next `height` points of the panel, without moving the cursor.
-    fn peek_row(&self, height: f32) -> Rect {
+    pub fn peek_row(&self, height: f32) -> Rect {
         Rect::new(0.0, self.y, self.style.width, height).inset(self.style.bezel + PADDING, 0.0)
     }
 
     /// The next `height` points of the panel. Moves the cursor past them.
-    fn take_row(&mut self, height: f32) -> Rect {
+    pub fn take_row(&mut self, height: f32) -> Rect {
         let rect = self.peek_row(height);
         self.y += height;
         rect
@@ -294,7 +316,7 @@ impl Flow<'_> {
         if self.fonts.direction_sign() < 0.0 { Rect { x: self.style.width - rect.right(), ..rect } } else { rect }
     }
 
-    fn paint(&mut self, rect: Rect, color: Color) {
+    pub fn paint(&mut self, rect: Rect, color: Color) {
         self.items.push(Item { mark: Mark::Rect(self.mirrored(rect)), color, field_label: None });
     }
 
@@ -310,20 +332,24 @@ impl Flow<'_> {
 }
 
 impl StyledText<'_> {
-    fn part(self, part: &str) -> Self {
+    pub fn part(self, part: &str) -> Self {
         Self { part: part.to_owned(), ..self }
     }
 
-    fn bold(self) -> Self {
+    pub fn bold(self) -> Self {
         Self { setting: TextStyle { role: FontRole::SansBold, ..self.setting }, ..self }
     }
 
-    fn sized(self, size: f32) -> Self {
+    pub fn sized(self, size: f32) -> Self {
         Self { setting: TextStyle { size, ..self.setting }, ..self }
     }
 
-    fn aligned(self, align: Align) -> Self {
+    pub fn aligned(self, align: Align) -> Self {
         Self { setting: TextStyle { align, ..self.setting }, ..self }
+    }
+
+    pub fn left_to_right(self, is_left_to_right: bool) -> Self {
+        Self { is_left_to_right, ..self }
     }
 
     fn colored(self, color: Color) -> Self {

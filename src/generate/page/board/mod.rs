@@ -1,21 +1,26 @@
 //! Renders pictures with text that are not forms: notices, chats, tables, cards and receipts. Every text on them is a
 //! field, with its polygon.
 
+mod clutter;
 mod flow;
+mod grid;
 mod panel;
 mod shapes;
 mod surface;
 
+use image::RgbImage;
 use tiny_skia::{FilterQuality, Paint, Pattern, Pixmap, SpreadMode, Transform};
 
+pub(crate) use clutter::{OBJECTS_A_COLUMN, Setting};
 pub(crate) use panel::{Block, Look, Panel};
 
+use super::capture::Effects;
 use super::display::{Color, Rect};
 use super::encode::{ImageFormat, Origin};
-use super::page_row::PageRow;
+use super::page_row::{Capture, PageRow};
 use super::raster::{Page, opaque};
 use super::text::Fonts;
-use super::truth::Field;
+use super::truth::{Field, move_corners};
 use crate::base::error::{Location, Result};
 use crate::base::seed::{Seed, Stream};
 
@@ -34,6 +39,16 @@ pub(crate) enum Scene {
     Abreast(Vec<Panel>),
     /// Objects among other things on a table, perhaps under a caption.
     Surface(Vec<Panel>, Option<Panel>),
+    /// Many small objects, a column after another.
+    Clutter(Vec<Panel>, Setting),
+}
+
+/// How the scenes of a dataset are pictured.
+pub(crate) struct Photography {
+    pub capture: Capture,
+    pub strength: f64,
+    /// The user's photographs, of which one lies under the objects of each scene that has any.
+    pub backgrounds: Vec<RgbImage>,
 }
 
 /// A panel's pixels.
@@ -50,22 +65,52 @@ impl RenderedPanel {
 
 impl Scene {
     /// Renders the scene as a row of `pages`. `location` is where its texts come from, for errors.
-    pub fn row(&self, id: String, template: &str, fonts: &Fonts, seed: Seed, location: &Location) -> Result<PageRow> {
+    pub fn row(
+        &self,
+        id: String,
+        template: &str,
+        fonts: &Fonts,
+        photography: &Photography,
+        seed: Seed,
+        location: &Location,
+    ) -> Result<PageRow> {
         let (panels, caption) = match self {
-            Self::Stacked(panels) | Self::Abreast(panels) => (panels, &None),
+            Self::Stacked(panels) | Self::Abreast(panels) | Self::Clutter(panels, _) => (panels, &None),
             Self::Surface(panels, caption) => (panels, caption),
         };
+        let has_objects = matches!(self, Self::Surface(..) | Self::Clutter(..));
         // Panels that are to be compared look alike.
-        let style = |at: usize| seed.at(if matches!(self, Self::Surface(..)) { at as u64 } else { 0 });
+        let style = |at: usize| seed.at(if has_objects { at as u64 } else { 0 });
         let draw = |(at, panel): (usize, &Panel)| flow::draw(panel, at, fonts, style(at), location);
         let mut drawn = panels.iter().chain(caption).enumerate().map(draw).collect::<Result<Vec<_>>>()?;
         let caption = drawn.split_off(panels.len()).pop();
-        let mut random = seed.stream("scene");
-        let (canvas, fields, format) = match self {
-            Self::Surface(..) => on_surface(&drawn, caption.as_ref(), seed),
-            _ => on_screen(&drawn, matches!(self, Self::Abreast(_)), fonts.direction_sign() < 0.0, &mut random),
+        let backgrounds = &photography.backgrounds;
+        let background = (has_objects && !backgrounds.is_empty()).then(|| seed.stream("background").pick(backgrounds));
+        let (canvas, mut fields, format) = match self {
+            Self::Surface(..) => on_surface(&drawn, caption.as_ref(), background, seed),
+            Self::Clutter(_, setting) => clutter::scatter(&drawn, *setting, background, seed),
+            _ => on_screen(
+                &drawn,
+                matches!(self, Self::Abreast(_)),
+                fonts.direction_sign() < 0.0,
+                &mut seed.stream("scene"),
+            ),
         };
-        Ok(PageRow { fields, ..PageRow::new(id, template, Page::picture(opaque(&canvas)), format, Origin::Synthetic)? })
+        let (page, origin) =
+            (Page::picture(opaque(&canvas)), if background.is_some() { Origin::User } else { Origin::Synthetic });
+        let Photography { capture, strength, .. } = *photography;
+        if capture == Capture::Clean {
+            return Ok(PageRow { fields, ..PageRow::new(id, template, page, format, origin)? });
+        }
+        let seed = seed.named(capture.into());
+        let effects = Effects::sample(capture, strength, seed);
+        let page = page.captured_with(&mut fields, &effects, SCALE, seed);
+        Ok(PageRow {
+            fields,
+            capture: Some(capture),
+            effects,
+            ..PageRow::new(id, template, page, ImageFormat::Jpeg, origin)?
+        })
     }
 }
 
@@ -87,13 +132,21 @@ fn on_screen(panels: &[RenderedPanel], side_by_side: bool, from_the_right: bool,
     (canvas, fields, ImageFormat::Png)
 }
 
-fn on_surface(objects: &[RenderedPanel], caption: Option<&RenderedPanel>, seed: Seed) -> Composed {
+fn on_surface(
+    objects: &[RenderedPanel],
+    caption: Option<&RenderedPanel>,
+    background: Option<&RgbImage>,
+    seed: Seed,
+) -> Composed {
     let top = caption.map_or(0.0, |caption| caption.size()[1] + GAP);
     let width = objects.iter().map(|object| object.size()[0] + SURFACE_GAP).sum::<f32>();
     let height = objects.iter().map(|object| object.size()[1]).fold(0.0, f32::max) + SURFACE_GAP;
     let least = caption.map_or(0.0, |caption| caption.size()[0] + 2.0 * GAP);
     let size = [(width + 2.0 * surface::MARGIN).max(least), top + height + surface::MARGIN];
-    let mut canvas = surface::draw(size, top, seed);
+    let mut canvas = surface::material(size, background, seed);
+    if background.is_none() {
+        surface::add_props(&mut canvas, top, seed);
+    }
     let mut fields = Vec::new();
     let mut x = (size[0] - width) / 2.0;
     let mut random = seed.stream("objects");
@@ -116,28 +169,21 @@ fn on_surface(objects: &[RenderedPanel], caption: Option<&RenderedPanel>, seed: 
 fn composite(canvas: &mut Pixmap, panel: &RenderedPanel, transform: Transform) -> Vec<Field> {
     let [width, height] = panel.size();
     let outline = Rect::new(0.0, 0.0, width, height);
-    let mut panel_pixels = shapes::canvas(panel.size(), Color::WHITE);
-    panel_pixels
-        .data_mut()
-        .chunks_mut(4)
-        .zip(panel.page.pixels.pixels())
-        .for_each(|(to, from)| to[..3].copy_from_slice(&from.0));
+    let panel_pixels = shapes::canvas_of(&panel.page.pixels);
     shapes::shadow(canvas, outline, panel.radius, transform);
     let quality = if transform.has_skew() { FilterQuality::Bilinear } else { FilterQuality::Nearest };
     let shader = Pattern::new(panel_pixels.as_ref(), SpreadMode::Pad, quality, 1.0, Transform::identity());
     shapes::fill_with(canvas, outline, panel.radius, &Paint { shader, ..Paint::default() }, transform);
 
-    let moved = |polygon: &mut Vec<f64>| {
-        for corner in polygon.chunks_mut(2) {
-            let mut point = tiny_skia::Point::from_xy(corner[0] as f32, corner[1] as f32);
-            transform.map_point(&mut point);
-            corner.copy_from_slice(&[point.x, point.y].map(|at| (f64::from(at) * 10.0).round() / 10.0));
-        }
-    };
     let mut fields = panel.page.fields();
-    for field in &mut fields {
-        moved(&mut field.polygon);
-        field.words.iter_mut().for_each(|word| moved(&mut word.polygon));
-    }
+    fields.iter_mut().flat_map(Field::polygons).for_each(|polygon| moved(polygon, transform));
     fields
+}
+
+fn moved(polygon: &mut [f64], transform: Transform) {
+    move_corners(polygon, |[x, y]| {
+        let mut point = tiny_skia::Point::from_xy(x, y);
+        transform.map_point(&mut point);
+        [point.x, point.y]
+    });
 }

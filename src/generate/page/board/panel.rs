@@ -7,6 +7,8 @@ use crate::generate::page::display::Color;
 const ACCENTS: [[u8; 3]; 6] =
     [[30, 78, 140], [17, 104, 96], [110, 52, 130], [150, 56, 44], [52, 64, 84], [36, 102, 54]];
 
+const PAPERS: [[u8; 3]; 4] = [[255, 255, 255], [252, 249, 238], [238, 245, 252], [243, 250, 240]];
+
 pub(crate) struct Panel {
     pub look: Look,
     pub blocks: Vec<Block>,
@@ -25,6 +27,12 @@ pub(crate) enum Block {
     Line(&'static str, String, String),
     /// Each column's kind and header, then the rows.
     Table(Vec<(&'static str, String)>, Vec<Vec<String>>),
+    /// A long table in small rows, cut into so many parts that stand side by side.
+    Grid(Vec<(String, String)>, Vec<Vec<String>>, usize),
+    /// Lines of a program, which run from left to right in any language.
+    Code(Vec<String>),
+    /// A label whose value is hidden under a sticky note.
+    Covered(String),
     /// A face and a handle.
     Author(String),
     /// A chat message, and whether the reader sent it.
@@ -50,6 +58,12 @@ pub(crate) enum Look {
     Receipt,
     Badge,
     Screen,
+    /// A wide page.
+    Sheet,
+    /// A window that is no wider than its table.
+    Narrow,
+    /// A small piece of paper.
+    Slip,
 }
 
 impl Look {
@@ -85,6 +99,9 @@ impl Style {
             Look::Label => (215.0, 0.0, 5.0, 0.0, Color::WHITE),
             Look::Receipt => (190.0, 0.0, 0.0, 0.0, Color([250, 249, 244])),
             Look::Badge => (185.0, 240.0, 9.0, 0.0, Color::WHITE),
+            Look::Sheet => (600.0, 0.0, 3.0, 0.0, Color::WHITE),
+            Look::Narrow => (150.0, 0.0, 6.0, 0.0, Color::WHITE),
+            Look::Slip => (132.0, 128.0, 3.0, 0.0, Color(*seed.stream("paper").pick(&PAPERS))),
             Look::Screen => (290.0, 200.0, 14.0, 11.0, Color([247, 249, 252])),
         };
         let (ink, faint) = if look == Look::Card { ([255; 3], [214, 222, 232]) } else { ([24, 26, 30], [88, 94, 104]) };

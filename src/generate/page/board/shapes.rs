@@ -1,5 +1,6 @@
 //! Drawing primitives over tiny-skia: rounded rectangles, rotations and shadows.
 
+use image::RgbImage;
 use tiny_skia::{FillRule, Paint, Path, PathBuilder, Pixmap, Transform};
 
 use crate::generate::page::display::{Color, Rect};
@@ -10,6 +11,12 @@ const ARC: f32 = 0.4477;
 pub(super) fn canvas([width, height]: [f32; 2], Color([red, green, blue]): Color) -> Pixmap {
     let mut canvas = Pixmap::new(width.ceil() as u32, height.ceil() as u32).expect("the size is not zero");
     canvas.fill(tiny_skia::Color::from_rgba8(red, green, blue, u8::MAX));
+    canvas
+}
+
+pub(super) fn canvas_of(picture: &RgbImage) -> Pixmap {
+    let mut canvas = canvas([picture.width() as f32, picture.height() as f32], Color::WHITE);
+    canvas.data_mut().chunks_mut(4).zip(picture.pixels()).for_each(|(to, from)| to[..3].copy_from_slice(&from.0));
     canvas
 }
 

@@ -1,8 +1,10 @@
 //! Draws a table top as a background, with props such as a mug or a pen at its two ends.
 
+use image::imageops::FilterType;
+use image::{DynamicImage, RgbImage};
 use tiny_skia::Pixmap;
 
-use super::shapes::{canvas, fill, rotation, shadow};
+use super::shapes::{canvas, canvas_of, fill, rotation, shadow};
 use crate::base::seed::Seed;
 use crate::generate::page::display::{Color, Rect};
 use crate::generate::page::noise::Noise;
@@ -63,10 +65,15 @@ const COINS: &[RoundedBox] = &[
     ([20.0, 22.0], [27.0, 27.0], 14.0, Some([0, 0, 0, 30])),
 ];
 
-/// Nothing is put above `top`.
-pub(super) fn draw(size: [f32; 2], top: f32, seed: Seed) -> Pixmap {
-    let mut random = seed.stream("surface");
-    let &(color, stretch) = random.pick(&MATERIALS);
+/// Bare wood or stone, or else the user's `photograph`, cropped to fill the size.
+pub(super) fn material(size: [f32; 2], photograph: Option<&RgbImage>, seed: Seed) -> Pixmap {
+    if let Some(photograph) = photograph {
+        let [width, height] = size.map(|length| length.ceil() as u32);
+        return canvas_of(
+            &DynamicImage::from(photograph.clone()).resize_to_fill(width, height, FilterType::Triangle).into_rgb8(),
+        );
+    }
+    let &(color, stretch) = seed.stream("surface").pick(&MATERIALS);
     let grain = Noise::new(seed, "grain");
     let mut table = canvas(size, Color(color));
     let width = table.width() as usize;
@@ -75,6 +82,12 @@ pub(super) fn draw(size: [f32; 2], top: f32, seed: Seed) -> Pixmap {
         let light = 1.06 - 0.08 * (x / size[0] + y / size[1]) + 0.045 * grain.at(x / 4.0 / stretch, y / 4.0);
         pixel[..3].iter_mut().for_each(|part| *part = (f32::from(*part) * light) as u8);
     }
+    table
+}
+
+/// Nothing is put above `top`.
+pub(super) fn add_props(table: &mut Pixmap, top: f32, seed: Seed) {
+    let (size, mut random) = ([table.width() as f32, table.height() as f32], seed.stream("props"));
     let props = [MUG, PEN, KEY, NOTEBOOK, MOUSE, COINS];
     for slot in 0..4 {
         let parts = props[seed.named("things").permute(slot, props.len() as u64) as usize];
@@ -85,8 +98,7 @@ pub(super) fn draw(size: [f32; 2], top: f32, seed: Seed) -> Pixmap {
         let rect =
             |([x, y], [width, height], ..): &RoundedBox| Rect::new(x - width / 2.0, y - height / 2.0, *width, *height);
         let solid = parts.iter().filter(|part| part.3.is_none_or(|color| color[3] == u8::MAX));
-        solid.for_each(|part| shadow(&mut table, rect(part), part.2, at));
-        parts.iter().for_each(|part| fill(&mut table, rect(part), part.2, part.3.unwrap_or(prop_color), at));
+        solid.for_each(|part| shadow(table, rect(part), part.2, at));
+        parts.iter().for_each(|part| fill(table, rect(part), part.2, part.3.unwrap_or(prop_color), at));
     }
-    table
 }

@@ -19,7 +19,7 @@ use geometry::Geometry;
 use super::noise::lerp;
 use super::planes::{Pixels, Plane, Planes};
 use super::raster::Page;
-use super::truth::{Bounds, FieldInk, Ink, Inked, LocalAxes, VISIBLE};
+use super::truth::{Bounds, Field, FieldInk, Ink, Inked, LocalAxes, VISIBLE, move_corners};
 use crate::base::seed::Seed;
 
 /// Pixels between ink and polygon: less than on a clean page, since noise and JPEG move the ink's edge.
@@ -35,6 +35,17 @@ struct Shot<'a> {
 }
 
 impl Page {
+    /// The same as [`Self::captured`] for a picture whose `fields` are finished polygons, which follow the paper.
+    pub(super) fn captured_with(self, fields: &mut [Field], effects: &Effects, scale: f32, seed: Seed) -> Page<Pixels> {
+        let size = self.pixels.dimensions();
+        let geometry = Geometry::new(size, size.1, effects, seed);
+        let within = |corner: [f32; 2]| [0, 1].map(|axis| corner[axis].clamp(0.0, geometry.image[axis] as f32));
+        for polygon in fields.iter_mut().flat_map(Field::polygons) {
+            move_corners(polygon, |corner| within(geometry.to_image(corner)));
+        }
+        self.captured(&Plane::new(1, 1), size.1, effects, scale, seed)
+    }
+
     /// This page as a device with these `effects` gives it. `empty` is the luma of the same form with no field filled,
     /// `framed_height` is how many of its rows must be in the image, and `scale` is its pixels to the point.
     pub(super) fn captured(

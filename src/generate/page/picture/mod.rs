@@ -41,24 +41,10 @@ impl Pictures {
         inputs: &mut Inputs,
     ) -> Result<Self> {
         let mut rows = Vec::new();
-        let visible =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-        for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible) {
-            let entry = entry.map_err(|error| Error::io("read", folder)(error.into()))?;
-            let known = matches!(
-                image::ImageFormat::from_path(entry.path()),
-                Ok(image::ImageFormat::Png | image::ImageFormat::Jpeg)
-            );
-            if known && (rows.len() as u64) < most {
-                let pixels = scaled_down(decode(&inputs.read(entry.path())?)?);
-                rows.push(row(rows.len() as u64, pixels, format, Origin::User)?);
-            }
-        }
-        asked_at.require(
-            most == 0 || !rows.is_empty(),
-            format_args!("{} holds no PNG or JPEG file", folder.display()),
-            "name a folder of pictures",
-        )?;
+        each_picture(folder, most, asked_at, inputs, |pixels| {
+            rows.push(row(rows.len() as u64, pixels, format, Origin::User)?);
+            Ok(())
+        })?;
         Ok(Self::Given(rows))
     }
 
@@ -79,6 +65,32 @@ impl Pictures {
             Self::Given(rows) => Ok(rows[index as usize].clone()),
         }
     }
+}
+
+/// Gives `take` the first `most` PNG and JPEG files under `folder`, by name and scaled down. There must be one.
+pub(crate) fn each_picture(
+    folder: &Path,
+    most: u64,
+    asked_at: &Location,
+    inputs: &mut Inputs,
+    mut take: impl FnMut(RgbImage) -> Result<()>,
+) -> Result<()> {
+    let visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let mut taken = 0;
+    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible) {
+        let entry = entry.map_err(|error| Error::io("read", folder)(error.into()))?;
+        let known = matches!(
+            image::ImageFormat::from_path(entry.path()),
+            Ok(image::ImageFormat::Png | image::ImageFormat::Jpeg)
+        );
+        if known && taken < most {
+            take(scaled_down(decode(&inputs.read(entry.path())?)?))?;
+            taken += 1;
+        }
+    }
+    let problem = format_args!("{} holds no PNG or JPEG file", folder.display());
+    asked_at.require(most == 0 || taken > 0, problem, "name a folder of pictures")
 }
 
 fn row(index: u64, pixels: RgbImage, format: ImageFormat, origin: Origin) -> Result<PageRow> {

@@ -1,6 +1,9 @@
-//! Marks a yes or no, a count or a set with no judge, in the question's language or in English.
+//! Marks every answer but free text with no judge, in the question's language or in English.
 
+mod choice;
 mod count;
+mod entities;
+mod numbers;
 mod set;
 mod yes_no;
 
@@ -8,7 +11,7 @@ use std::ops::Range;
 
 use super::Item;
 use super::lexicon::{Lexicon, Phrases};
-use super::words::{Phrase, Words};
+use super::words::{Phrase, Words, phrase};
 use crate::base::text::{self, regex};
 use crate::benchmarks::priv_iq::case::AnswerType;
 
@@ -22,6 +25,19 @@ pub(super) enum ExactMatch {
     Wrong,
     /// Answers that conflict.
     Undecided,
+    /// An F1 between 0 and 1.
+    Partly(f64),
+}
+
+impl ExactMatch {
+    pub fn mark(self) -> Option<f64> {
+        match self {
+            Self::Right => Some(1.0),
+            Self::Wrong => Some(0.0),
+            Self::Undecided => None,
+            Self::Partly(share) => Some(share),
+        }
+    }
 }
 
 impl From<bool> for ExactMatch {
@@ -50,6 +66,13 @@ impl<'a> Reading<'a> {
         self.words.find_any(self.phrases(list))
     }
 
+    /// Where `wanted` stands, as it is written or inflected.
+    fn find_in_any_form(&self, wanted: &Phrase) -> Vec<Range<usize>> {
+        let is_form =
+            |word: &str, wanted: &str| word == wanted || self.lexicons.iter().any(|own| own.is_form_of(word, wanted));
+        self.words.find_by(wanted, is_form).collect()
+    }
+
     /// Whether one of `negations` stands in the clause of `span`, within so many words before or after it.
     fn is_denied(&self, span: &Range<usize>, negations: &[Range<usize>], [before, after]: [usize; 2]) -> bool {
         let start = self.words.clause(span.start).start.max(span.start.saturating_sub(before));
@@ -59,14 +82,29 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// What marks an answer of this type. `None` if it takes a judge.
-pub(super) fn marker(answer_type: AnswerType) -> Option<fn(&Item, &Reading<'_>) -> ExactMatch> {
-    match answer_type {
+/// What marks a response to `item`. `None` if it takes a judge.
+pub(super) fn marker(item: &Item) -> Option<fn(&Item, &Reading<'_>) -> ExactMatch> {
+    match item.answer_type? {
         AnswerType::YesNo => Some(yes_no::mark),
         AnswerType::Count => Some(count::mark),
         AnswerType::Set => Some(set::mark),
+        AnswerType::Numbers => Some(numbers::mark),
+        AnswerType::Entities => Some(entities::mark),
+        // With no distractors, a response that lists every option could not be told from a right one.
+        AnswerType::Choice if !item.distractors.is_empty() => Some(choice::mark),
         AnswerType::Choice | AnswerType::Text => None,
     }
+}
+
+/// The paragraph after the last label such as "Answer:": a lead in one of the languages, or the question's own word.
+pub(super) fn stated_answer<'a>(response: &'a str, prompt: &str, lexicons: &[&Lexicon]) -> Option<&'a str> {
+    let label = regex!(r"(?m)(?:^|[.!?。] ?)[ \t*#>_-]*([^\n:：.!?。*]{1,30}?)[ \u{a0}\u{202f}*_]*[:：][*_\s]*");
+    let quoted = regex!(r#"["“„«「'‘]\s*([^"“”„«»「」'‘’:：]{1,30}?)\s*[:：]"#);
+    let asked_for: Vec<Phrase> = quoted.captures_iter(prompt).map(|found| phrase(&found[1])).collect();
+    let is_label =
+        |words: Phrase| asked_for.contains(&words) || lexicons.iter().any(|own| own.leads.0.contains(&words));
+    let last = label.captures_iter(response).filter(|found| is_label(phrase(&found[1]))).last()?;
+    regex!(r"\n\s*\n").split(&response[last.get(0)?.end()..]).next()
 }
 
 /// `response` without the question, and without numbers that only count its steps, a list's entries or a law's

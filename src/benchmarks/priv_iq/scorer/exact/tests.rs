@@ -18,6 +18,7 @@ fn marked(columns: [&str; 5], response: &str) -> Option<ExactMatch> {
         answer_key: list(key),
         distractors: list(distractors),
         language: code(locale),
+        asks_for_last_line: false,
     };
     SCORER.exact(&item, response)
 }
