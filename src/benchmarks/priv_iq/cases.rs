@@ -60,28 +60,33 @@ fn parallel(kinds: &[Kind], settings: &Settings, is_wanted: impl Fn(&Kind, Level
         (Mix::Balanced, _) => 1.0,
     };
     let weights: Vec<f64> = (0..COMBINATIONS.len()).map(weight).collect();
-    let (mut cases, mut dealt) = (Vec::new(), 0);
+    let (mut cases, mut turns, mut dealt) = (Vec::new(), vec![0; kinds.len()], 0);
     for (by_level, count) in groups.iter().zip(apportion(*size, &weights, &[*size; COMBINATIONS.len()])) {
-        let all: Vec<(Level, usize)> =
-            by_level.iter().flat_map(|(level, own)| own.iter().map(|kind| (*level, *kind))).collect();
-        let mut counts = vec![0; by_level.len()];
-        for number in 0..count {
-            if *mix == Mix::Kinds {
-                let (level, kind) = all[number % all.len()];
-                cases.push(CaseId { kind, level, turn: (number / all.len()) as u64 });
-                continue;
-            }
+        let mut each_once = by_level.iter().flat_map(|(level, own)| own.iter().map(|kind| (*level, *kind))).cycle();
+        let mut rounds: Vec<_> =
+            by_level.iter().map(|(level, own)| (*level, round(own, kinds).into_iter().cycle())).collect();
+        for _ in 0..count {
             // The levels take turns through all the combinations, so that their totals differ by at most one.
-            let at = dealt % by_level.len();
-            let (level, own) = &by_level[at];
-            cases.push(CaseId {
-                kind: own[counts[at] % own.len()],
-                level: *level,
-                turn: (counts[at] / own.len()) as u64,
-            });
-            counts[at] += 1;
+            let (level, round) = &mut rounds[dealt % by_level.len()];
+            let next = if *mix == Mix::Kinds { each_once.next() } else { round.next().map(|kind| (*level, kind)) };
+            if let Some((level, kind)) = next {
+                cases.push(CaseId { kind, level, turn: turns[kind] });
+                turns[kind] += 1;
+            }
             dealt += 1;
         }
     }
     cases
+}
+
+/// One round of the kinds at the positions `own`, with the cases of each spread evenly through it.
+fn round(own: &[usize], kinds: &[Kind]) -> Vec<usize> {
+    let mut places = Vec::new();
+    for (at, kind) in own.iter().enumerate() {
+        let count = kinds[*kind].cases_a_round();
+        let offset = (at as f64 + 0.5) / own.len() as f64;
+        places.extend((0..count).map(|number| ((number as f64 + offset) / count as f64, *kind)));
+    }
+    places.sort_by(|a, b| a.0.total_cmp(&b.0));
+    places.into_iter().map(|(_, kind)| kind).collect()
 }

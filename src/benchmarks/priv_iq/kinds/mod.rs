@@ -64,7 +64,16 @@ enum Source {
 /// The one kind with `MultLing` whose image is not in another language than its question.
 pub(super) const MIXED: &str = "mixed-scripts";
 
+/// The kinds whose answers must be searched for. Each comes in three sizes, and so has three cases to another's one.
+const SEARCHES: [&str; 6] =
+    ["contract-plan", "smallest-key", "posted-counts", "reconstruction", "card-total", "spent-budget"];
+
 impl Kind {
+    /// How many cases it has in each round of its combination's kinds.
+    pub fn cases_a_round(&self) -> usize {
+        if SEARCHES.contains(&self.name.as_str()) { 3 } else { 1 }
+    }
+
     pub fn declared(declaration: Declaration, only_in: Option<String>) -> Self {
         let Declaration { name, capabilities, levels, .. } = declaration.clone();
         Self { name, capabilities, levels, only_in, source: Source::Declared(declaration.into()) }
@@ -131,7 +140,7 @@ const fn of(
 pub(super) static COMBINATIONS: [Combination; 18] = [
     of(&[Law], 29,
         &[("breach-deadline", law::breach_deadline), ("access-deadline", law::access_deadline)],
-        &[("request-log", hard::request_log), ("breach-log", hard::breach_log)]),
+        &[("request-log", hard::request_log), ("breach-log", hard::breach_log), ("contract-plan", hard::contract_plan)]),
     of(&[Know], 19,
         &[
             ("direct-identifiers", knowledge::direct), ("quasi-identifiers", knowledge::quasi),
@@ -140,16 +149,19 @@ pub(super) static COMBINATIONS: [Combination; 18] = [
         &[("singled-out", hard::singled_out), ("smallest-key", hard::smallest_key)]),
     of(&[CntxPriv, VizPriv], 17,
         &[("shared-photo", objects::shared), ("left-behind", objects::left_behind)],
-        &[("exposed-people", hard::exposed_people)]),
+        &[("exposed-people", hard::exposed_people), ("posted-counts", hard::posted_counts)]),
     of(&[CntxPriv, Pet], 14,
         &[("fit-for-purpose", techniques::fit)],
-        &[("leaky-queries", hard::leaky_queries), ("privacy-budget", hard::privacy_budget)]),
+        &[
+            ("leaky-queries", hard::leaky_queries), ("privacy-budget", hard::privacy_budget),
+            ("reconstruction", hard::reconstruction),
+        ]),
     of(&[VizPriv], 12,
         &[("sensitive-visible", objects::visible), ("which-object", objects::which), ("what-to-redact", objects::redact)],
-        &[("same-owner", hard::same_owner)]),
+        &[("same-owner", hard::same_owner), ("card-total", hard::card_total)]),
     of(&[Pet], 10,
         &[("name-technique", techniques::name), ("changed-column", techniques::changed), ("still-leaks", techniques::leaks)],
-        &[("least-generalisation", hard::least_generalisation)]),
+        &[("least-generalisation", hard::least_generalisation), ("spent-budget", hard::spent_budget)]),
     of(&[CntxPriv, Know], 8, &[], &[]),
     of(&[CntxPriv, Ner], 6,
         &[("count-entities", entities::count), ("whose-secret", entities::secret)],

@@ -28,7 +28,6 @@ const BEFORE_AND_AFTER: &str =
     "titles.before titles.after columns.age columns.salary columns.diagnosis values.diagnosis";
 const TECHNIQUE_OPTIONS: &str = "techniques.names words.comma";
 const NUMBERS: &str = "hard.give_numbers";
-const KEY_COLUMNS: &str = "columns.sex columns.age columns.postcode columns.children columns.floor columns.team";
 const SLIPS: &str =
     "slips.titles slips.medicines columns.name columns.medicine columns.customer columns.order columns.member";
 
@@ -144,9 +143,20 @@ fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
             ],
             &["singled-out.ask hard.give_number"],
         ),
-        "smallest-key" => {
-            (&["titles.table columns.row values.sex", KEY_COLUMNS], &["smallest-key.ask hard.give_names", KEY_COLUMNS])
+        "smallest-key" => (&["smallest-key.title smallest-key.rules"], &["smallest-key.ask", NUMBERS]),
+        "reconstruction" => {
+            (&["reconstruction.title reconstruction.rules reconstruction.headers"], &["reconstruction.ask", NUMBERS])
         }
+        "posted-counts" => (&["posted-counts.title posted-counts.labels"], &["posted-counts.ask", NUMBERS]),
+        "card-total" => (&["card-total.label card-total.goods slips.titles columns.total"], &["card-total.ask", NUMBERS]),
+        "spent-budget" => (
+            &["spent-budget.title spent-budget.rules spent-budget.headers spent-budget.totals columns.row"],
+            &["spent-budget.ask", NUMBERS],
+        ),
+        "contract-plan" => (
+            &["contract-plan.title contract-plan.rules contract-plan.headers", YES_NO],
+            &["contract-plan.ask", NUMBERS],
+        ),
         "l-diversity" => (
             &["titles.released columns.row columns.age columns.postcode columns.diagnosis values.diagnosis"],
             &["l-diversity.ask hard.give_number"],

@@ -1,4 +1,4 @@
-//! How well long tables hide their people: unique rows, keys, l-diversity and generalisation.
+//! How well long tables hide their people: unique rows, l-diversity and generalisation.
 
 use std::collections::BTreeSet;
 
@@ -44,38 +44,6 @@ pub(in super::super) fn singled_out(case: &Case<'_>) -> Draft {
     let grid = numbered_grid(case, headers(case, &["sex", "age", "occupation", "diagnosis"]), written, 2);
     case.ask("singled-out", &[], sheet(case.shown.word("titles.released"), grid), answer)
         .ending_in(case, "hard.give_number")
-}
-
-/// One row can be singled out by exactly one set of three columns, and by no smaller set.
-pub(in super::super) fn smallest_key(case: &Case<'_>) -> Draft {
-    const COLUMNS: [&str; 6] = ["sex", "age", "postcode", "children", "floor", "team"];
-    let (rows, target, key) = first_accepted(case, |random| {
-        let rows = coded_rows(random, 72, [2, 3, 3, 3, 3, 3]);
-        let target = index(random, rows.len());
-        let columns = |set: u32| (0..COLUMNS.len()).filter(move |at| set >> at & 1 == 1);
-        let singles_out =
-            |set: &u32| rows.iter().filter(|row| columns(*set).all(|at| row[at] == rows[target][at])).count() == 1;
-        let keys: Vec<u32> =
-            (1..1 << COLUMNS.len()).filter(|set: &u32| set.count_ones() <= 3).filter(singles_out).collect();
-        let [key] = keys[..] else { return None };
-        Some((rows.clone(), target, Vec::from_iter(columns(key).map(|at| COLUMNS[at]))))
-    });
-    let postcodes = postcodes(case, 3);
-    let written = rows.iter().map(|&[sex, age, postcode, children, floor, team]| {
-        let team = ["A", "B", "C"][team].to_owned();
-        vec![
-            case.shown.at("values.sex", sex),
-            age_band(age),
-            postcodes[postcode].clone(),
-            children.to_string(),
-            (floor + 1).to_string(),
-            team,
-        ]
-    });
-    let scene = sheet(case.any("titles.table"), numbered_grid(case, headers(case, &COLUMNS), written, 2));
-    let number = (target + 1).to_string();
-    case.ask("smallest-key", &[("number", &number)], scene, case.columns(&key, &COLUMNS))
-        .ending_in(case, "hard.give_names")
 }
 
 pub(in super::super) fn l_diversity(case: &Case<'_>) -> Draft {
