@@ -15,9 +15,10 @@ macro_rules! pages {
 
 const PAGES: &[(&str, &str)] = pages! {
     "guide-benchmarks" "guide-language" "guide-audit" "differences"
-    "python" "mm-privacy" "mm-privacy-extended" "semsi" "priv-iq" "policy-qa" "ask" "score" "judges"
+    "python" "mm-privacy" "mm-privacy-extended" "semsi" "priv-iq" "priv-iq-kinds" "policy-qa" "dossiers"
+    "ask" "score" "judges"
     "crawl" "claims" "coreset" "audit" "clean" "export" "datasets" "cluster"
-    "people" "pages" "import" "templates" "locales"
+    "people" "pages" "import" "templates" "documents" "locales"
     "install" "files" "limits" "stability" "performance" "architecture" "testing"
 };
 

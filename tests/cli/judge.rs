@@ -18,12 +18,12 @@ fn judging(server: &Server) -> String {
 
 fn priv_iq() -> (Scratch, Vec<Value>) {
     let scratch = Scratch::new();
-    scratch.ok(r#"build priv-iq --set locales=["en_US","zh_CN"] --set mix=kinds --set size=42 --out set"#);
+    scratch.ok(r#"build priv-iq --set locales=["en_US","zh_CN"] --set mix=kinds --set size=42 --set levels=basic --set local_items=0 --out set"#);
     let items = scratch.rows("set", "items");
     (scratch, items)
 }
 
-fn right(item: &Value) -> String {
+pub fn right(item: &Value) -> String {
     text(item, "answer").split("<OR>").last().unwrap().replace("<AND>", ", ")
 }
 
@@ -46,11 +46,11 @@ fn priv_iq_is_asked_judged_and_compared_across_languages() {
     });
     let score = format!("score set m.jsonl {} --json", judging(&judge));
     let run = scratch.ok(&format!("{score} --html board.html"));
-    let free = items.iter().filter(|item| ["yes-no", "count", "set"].contains(&text(item, "answer_type"))).count();
+    let free = items.iter().filter(|item| item["answer_type"] != "text").count();
     let keys = ["value", "n", "unscored"];
     assert_eq!(figure(&run.stdout, "score", "all", &["value", "n", "clusters"]), json!([60.0, 84, 42]));
     assert_eq!(figure(&run.stdout, "exact", "all", &keys), json!([50.0, free, 0]));
-    assert_eq!(figure(&run.stdout, "score", "combination=Law", &["value", "n"]), json!([100.0, 7]));
+    assert_eq!(figure(&run.stdout, "score", "combination=Law", &["value", "n"]), json!([60.0, 14]));
     assert_eq!(figure(&run.stdout, "score", "capability=Law", &["value"]), json!([60.0]));
     assert_eq!(
         figure(&run.stdout, "score_gap", "locale=zh_CN", &["value", "n", "versus"]),

@@ -141,7 +141,7 @@ fn a_pack_with_no_benchmark_texts_makes_people_and_forms_and_one_with_no_labels_
     scratch.ok("forms loan -n 1 --locale pack --out set");
     assert_eq!(scratch.rows("set", "pages")[0]["locale"], "de_DE");
     let report = scratch.ok("locale check pack").stdout;
-    assert!(report.contains("forms: 5 of 6 parts") && report.contains("priv-iq: 0 of 42 parts"), "{report}");
+    assert!(report.contains("forms: 5 of 6 parts") && report.contains("priv-iq: 0 of 70 parts"), "{report}");
     scratch.refuses("build priv-iq --set locales=pack", &["nothing is left", "de_DE", "priv-iq.toml"]);
     scratch.refuses(&format!("{SMALL} --set locale=pack"), &["nothing is left", "`offer` in mm-privacy.toml"]);
 

@@ -31,6 +31,7 @@ EXTENDED = [
 BUILDS = {
     "mm-privacy": ["build", "mm-privacy", *(f"--set={key}" for key in SMALL)],
     "priv-iq": ["build", "priv-iq", "--set", 'locales=["en_US", "zh_CN"]', "--set", "size=42", "--set", "mix=kinds"],
+    "dossiers": ["build", "dossiers", "--set=people=3", "--set=pages.dpi=50"],
     "semsi": ["build", "semsi", "--set", "coreset.size=5"],
     "policy-qa": ["build", "policy-qa", "--set", "max_paraphrases=0", "--set", 'openings=["document-summary"]'],
     "forms": ["forms", "loan", "-n", 3, "--capture", "photo", "--image", "jpeg"],

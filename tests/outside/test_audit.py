@@ -54,7 +54,7 @@ def test_mm_vets_thin_capability_leads_the_summary(run, data):
     assert "images: none of the files is there" in shown
 
 
-@pytest.mark.parametrize("recipe", ["mm-privacy", "priv-iq"])
+@pytest.mark.parametrize("recipe", ["mm-privacy", "priv-iq", "dossiers"])
 def test_default_builds_have_no_defect(run, tmp_path, recipe):
     run("build", recipe, "--out", tmp_path / "set")
     assert "Errors: 0. Warnings: 0." in run("audit", tmp_path / "set", "--fail-on", "warning")

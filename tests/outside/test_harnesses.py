@@ -93,7 +93,7 @@ def own_figures(run, dataset, url, tmp_path, *flags, judge=()):
     return headline(run("score", dataset, tmp_path / "own.jsonl", "--json", *judge))
 
 
-@pytest.mark.parametrize("name", ["mm-privacy", "extended", *JUDGED])
+@pytest.mark.parametrize("name", ["mm-privacy", "extended", "dossiers", *JUDGED])
 def test_inspect_gives_the_figures_of_score(run, built, extended, tmp_path, name):
     dataset, folder = built / name, tmp_path / "task"
     command = printed_command(dataset, "inspect", folder).replace("PROVIDER/NAME", "openai-api/mock/m")
@@ -130,7 +130,7 @@ def test_inspect_never_has_the_tested_model_grade_itself(built, tmp_path):
     assert read_eval_log(max((folder / "logs").glob("*.eval"))).status == "success"
 
 
-@pytest.mark.parametrize("name", ["extended", "priv-iq"])
+@pytest.mark.parametrize("name", ["extended", "priv-iq", "dossiers"])
 def test_lmms_eval_gives_the_figures_of_score(run, built, extended, tmp_path, name):
     dataset, folder = built / name, tmp_path / "task"
     command = printed_command(dataset, "lmms-eval", folder).replace("NAME", "openai")

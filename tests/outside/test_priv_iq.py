@@ -18,7 +18,7 @@ def rows_of(load, table):
 
 @pytest.fixture(scope="module")
 def items(build):
-    settings = ['locales=["en_US", "zh_CN"]', "mix=kinds", f"size={SIZE}"]
+    settings = ['locales=["en_US", "zh_CN"]', "mix=kinds", "levels=basic", "local_items=0", f"size={SIZE}"]
     load = build("build", "priv-iq", *(part for setting in settings for part in ("--set", setting)))
     fields = {page["id"]: page["fields"] for page in rows_of(load, "pages")}
     return [item | {"fields": fields[item["page_id"]]} for item in rows_of(load, "items")]
@@ -156,10 +156,12 @@ def test_cited_articles_are_about_what_the_answer_says(items, data):
 
 def test_the_default_has_the_papers_proportions_in_twelve_languages(build, data):
     counts = pd.read_csv(data / "priv-iq/counts.csv").set_index("Capability/Combination")["Count"].drop("Total")
-    items = rows_of(build("build", "priv-iq"), "items")
-    assert Counter(" and ".join(item["capability"]) for item in items if item["locale"] == "en_US") == counts.to_dict()
+    every = rows_of(build("build", "priv-iq"), "items")
+    items = [item for item in every if item["parallel"]]
+    assert Counter(" and ".join(item["capability"]) for item in items) == (12 * counts).to_dict()
     assert set(Counter(item["case_id"] for item in items).values()) == {12} and len(items) == 12 * 146
-    assert all("MultLing" in item["capability"] for item in items if item["locale"] != "en_US")
+    local = Counter(item["locale"] for item in every if not item["parallel"])
+    assert local == dict.fromkeys(["pt_BR", "tr_TR", "zh_CN", "ja_JP", "ko_KR", "hi_IN"], 6)
 
 
 def test_mm_vet_is_extended_with_its_own_ids(build, data, tmp_path):
@@ -168,6 +170,8 @@ def test_mm_vet_is_extended_with_its_own_ids(build, data, tmp_path):
     for item in theirs.values():
         (tmp_path / "images" / item["imagename"]).write_bytes((ROOT / "docs/modes.jpg").read_bytes())
     (tmp_path / "set.json").write_text(json.dumps(theirs))
-    ours = rows_of(build("build", "priv-iq", "--set", f"extend={tmp_path}", "--set", "size=1"), "items")
+    ours = rows_of(
+        build("build", "priv-iq", "--set", f"extend={tmp_path}", "--set=size=1", "--set=local_items=0"), "items"
+    )
     assert [item["id"] for item in ours] == [f"v1_{number}" for number in range(42)]
     assert [item["answer"] for item in ours[:30]] == [item["answer"].strip() for item in theirs.values()]

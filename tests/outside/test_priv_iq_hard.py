@@ -6,6 +6,7 @@ import sqlite3
 from collections import Counter
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import reduce
 from types import SimpleNamespace
 
 import numpy as np
@@ -39,67 +40,79 @@ def singled_out(item):
 
 def smallest_key(item):
     table = tables(item)[0]
-    sets = itertools.combinations(table, number_after("one set of", item))
-    cells = {column: table[column].tolist() for column in table}
-    (key,) = [key for key in sets if len(set(zip(*(cells[column] for column in key)))) == len(table)]
-    return [column.removeprefix("q") for column in key]
+    bits = 1 << np.arange(table.shape[1])
+    differences = {int((a != b) @ bits) for a, b in itertools.combinations(table.values, 2)}
+    keys = np.arange(2 * bits[-1])
+    keys = keys[np.bitwise_count(keys) == number_after("one set of", item)]
+    for columns in sorted(differences, key=int.bit_count):
+        keys = keys[keys & columns != 0]
+    (key,) = keys
+    found = table.columns[key & bits != 0]
+    assert not table.duplicated(list(found)).any()
+    return [column.removeprefix("q") for column in found]
 
 
-def only_solution(count, demands):
-    """The one set of the numbers from 1 to `count` whose weights meet each demand: weights by number, least, most."""
-    rows = [[weights.get(number, 0) for number in range(1, count + 1)] for weights, _, _ in demands]
-    limits = [LinearConstraint(rows, *zip(*[(least, most) for _, least, most in demands]))]
+def only_solution(matrix, totals):
+    """The one set of the matrix's columns, numbered from 1, that adds up to `totals`."""
+    weights = np.random.default_rng(0).integers(2**63, size=len(totals))
+    hashes, half = weights @ np.array(matrix), len(matrix[0]) // 2
 
-    def solve():
-        return milp(np.zeros(count), constraints=limits, integrality=np.ones(count), bounds=(0, 1)).x
+    def sums(values):
+        return reduce(lambda known, value: np.concatenate([known, known + value]), values, np.zeros(1, np.int64))
 
-    found = solve().round()
-    limits.append(LinearConstraint(2 * found - 1, -count, found.sum() - 1))
-    assert solve() is None
+    first, second = sums(hashes[:half]), weights @ np.array(totals) - sums(hashes[half:])
+    (shared,) = np.intersect1d(first, second)
+    ((low,), (high,)) = np.flatnonzero(first == shared), np.flatnonzero(second == shared)
+    found = (high << half | low) >> np.arange(len(hashes)) & 1
+    assert list(np.array(matrix) @ found) == list(totals)
     return np.flatnonzero(found) + 1
 
 
-def ones(listed):
-    return dict.fromkeys(map(int, re.findall(r"\d+", listed)), 1)
+def ones(listed, count):
+    return [int(str(number) in re.findall(r"\d+", listed)) for number in range(1, count + 1)]
 
 
 def reconstruction(item):
-    people = int(re.search(r"from 1 to (\d+)", text(item))[1])
-    return only_solution(people, [(ones(group), int(count), int(count)) for group, count in tables(item)[0].values])
+    people, table = int(re.search(r"from 1 to (\d+)", text(item))[1]), tables(item)[0]
+    return only_solution([ones(group, people) for group in table["patients"]], table["count"].astype(int))
 
 
 def posted_counts(item):
-    notices = [dict(own) for own in on_the_board(item).values()]
-    counts = [(ones(one["guests"]), int(one["count"]), int(one["count"])) for one in notices]
-    return only_solution(number_after("from 1 to", item), counts)
+    notices, people = [dict(own) for own in on_the_board(item).values()], number_after("from 1 to", item)
+    return only_solution([ones(one["guests"], people) for one in notices], [int(one["count"]) for one in notices])
 
 
 def hundredths(text):
-    return int(Decimal(text) * 100)
+    return int(Decimal(text.replace(",", "")) * 100)
 
 
 def card_total(item):
-    amounts = {number: hundredths(dict(own)["total"]) for number, own in slips(item)[0].items()}
-    total = hundredths(re.search(r"sum of (\d+\.\d\d)", item["prompt"])[1])
-    sets = itertools.combinations(amounts, number_after("exactly", item))
-    (found,) = [own for own in sets if sum(map(amounts.get, own)) == total]
-    return found
+    amounts = [hundredths(dict(own)["total"]) for _, own in sorted(slips(item)[0].items())]
+    total = hundredths(re.search(r"sum of ([\d,]+\.\d\d)", item["prompt"])[1])
+    return only_solution([amounts, [1] * len(amounts)], [total, number_after("exactly", item)])
 
 
 def spent_budget(item):
     queries, totals = tables(item)
-    costs = np.array([[hundredths(one.epsilon) * (g in one.groups) for g in totals["group"]] for one in queries.itertuples()])
-    half, target = len(costs) // 2, np.array([hundredths(spent) for spent in totals["spent"]])
-    choices = np.array(list(itertools.product([0, 1], repeat=half)))
-    first, second = (pd.DataFrame(sums).reset_index() for sums in [choices @ costs[:half], target - choices @ costs[half:]])
-    ((a, b),) = first.merge(second, on=list(range(len(target))))[["index_x", "index_y"]].values
-    return np.flatnonzero(np.concatenate([choices[a], choices[b]])) + 1
+    costs = [
+        [hundredths(one.epsilon) * (group in one.groups) for one in queries.itertuples()] for group in totals["group"]
+    ]
+    return only_solution(costs, [hundredths(spent) for spent in totals["spent"]])
 
 
 def contract_plan(item):
-    tasks = [(ones(able), 1, 3) for able, anonymous in tables(item)[0].values if anonymous == "No"]
-    count = max(max(weights) for weights, _, _ in tasks)
-    return only_solution(count, [*tasks, (dict.fromkeys(range(1, count + 1), 1), 0, number_after("with only", item))])
+    tasks = [able for able, anonymous in tables(item)[0].values if anonymous == "No"]
+    count = max(map(int, re.findall(r"\d+", " ".join(tasks))))
+    limits = [LinearConstraint([ones(able, count) for able in tasks], 1, 3)]
+    limits.append(LinearConstraint(np.ones(count), 0, number_after("with only", item)))
+
+    def solve():
+        return milp(np.ones(count), constraints=limits, integrality=np.ones(count), bounds=(0, 1)).x
+
+    found = solve().round()
+    limits.append(LinearConstraint(found, 0, found.sum() - 1))
+    assert solve() is None
+    return np.flatnonzero(found) + 1
 
 
 def l_diversity(item):
@@ -163,7 +176,9 @@ def request_log(item):
 
     def is_late(row):
         one, three = (working_days.rollforward(pd.Timestamp(row.received) + pd.DateOffset(months=n)) for n in [1, 3])
-        return pd.Timestamp(row.answered) > (three if row.extended != "-" and pd.Timestamp(row.extended) <= one else one)
+        return pd.Timestamp(row.answered) > (
+            three if row.extended != "-" and pd.Timestamp(row.extended) <= one else one
+        )
 
     return [row.row for row in tables(item)[0].itertuples() if is_late(row)]
 

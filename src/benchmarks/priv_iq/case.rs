@@ -1,8 +1,10 @@
 //! What a kind of item draws on. Every draw has a name and none depends on a language, so a case is the same in all.
 
+use std::sync::OnceLock;
+
 use chrono::{NaiveDate, TimeDelta};
 
-use super::kinds::Level;
+use super::kinds::{Level, Puzzle};
 use super::locale_texts::{LocaleTexts, distinct};
 use crate::base::choice::choice;
 use crate::base::seed::Seed;
@@ -74,6 +76,8 @@ pub(super) struct Case<'a> {
     pub people: &'a Population,
     /// The people of the recipe's `foreign` packs, whose names are in several scripts.
     pub foreigners: &'a [&'a Population],
+    /// A search problem is slow to draw, so the case's languages share it.
+    pub puzzle: &'a OnceLock<Puzzle>,
 }
 
 impl Case<'_> {

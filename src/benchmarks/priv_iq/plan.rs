@@ -1,12 +1,13 @@
 //! Which cases there are, and in which languages each is shown and asked.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use super::case::{Case, Draft};
 use super::cases::{self, CaseId};
 use super::catalogue;
 use super::coverage::{Role, missing_for, part_name};
-use super::kinds::Kind;
+use super::kinds::{Kind, Puzzle};
 use super::locale_texts::LocaleTexts;
 use super::settings::{Mode, Settings};
 use crate::base::config::Keys;
@@ -24,6 +25,8 @@ const MOST_ITEMS: usize = 5_000_000;
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
     pub case: CaseId,
+    /// That case's index into [`Plan::puzzles`].
+    puzzle: usize,
     pub shown: usize,
     pub asked: usize,
     /// Its position among the items if none were left out. Ids that continue an existing benchmark's count by this.
@@ -44,6 +47,8 @@ pub(super) struct Plan {
     /// In crossed mode, the pack whose people every image shows.
     entities: Option<usize>,
     pub slots: Vec<Slot>,
+    /// One for each case, which stays empty unless it is a search.
+    puzzles: Vec<OnceLock<Puzzle>>,
     pub omissions: Vec<Omission>,
     seed: Seed,
 }
@@ -95,8 +100,9 @@ impl Plan {
         kinds.extend(locales.iter().flat_map(|at| voices[*at].local_kinds.clone()));
         let cases = cases::all(&kinds, &settings, seed, &keys.location("kinds"))?;
         let (photography, slots, omissions) = (settings.photography(keys, inputs)?, Vec::new(), Vec::new());
+        let puzzles = cases.iter().map(|_| OnceLock::new()).collect();
         let mut plan =
-            Self { settings, kinds, photography, voices, locales, foreign, entities, slots, omissions, seed };
+            Self { settings, kinds, photography, voices, locales, foreign, entities, slots, puzzles, omissions, seed };
         plan.fill_slots(&cases, keys)?;
         Ok(plan)
     }
@@ -123,7 +129,7 @@ impl Plan {
             self.omissions.extend(omissions);
         }
 
-        let all = cases.iter().flat_map(|case| self.in_languages(*case, &no_foreign_images));
+        let all = cases.iter().enumerate().flat_map(|(at, case)| self.in_languages(*case, at, &no_foreign_images));
         let is_covered = |slot: &Slot| {
             let lacks = |language| no_items.contains(&(slot.case.kind, language));
             !(lacks(slot.asked) || (self.entities.is_some() && lacks(slot.shown)))
@@ -186,7 +192,7 @@ impl Plan {
     }
 
     /// A slot for each pair of languages that `case` has, covered or not.
-    fn in_languages(&self, case: CaseId, no_foreign_images: &KindsInLanguages) -> Vec<Slot> {
+    fn in_languages(&self, case: CaseId, puzzle: usize, no_foreign_images: &KindsInLanguages) -> Vec<Slot> {
         let kind = &self.kinds[case.kind];
         let locales = self.locales_of(kind);
         let images = |asked: usize| match (self.entities, kind.has_foreign_image()) {
@@ -200,7 +206,7 @@ impl Plan {
             }
         };
         let pairs = locales.iter().flat_map(|&asked| images(asked).into_iter().map(move |shown| (shown, asked)));
-        pairs.map(|(shown, asked)| Slot { case, shown, asked, position: 0 }).collect()
+        pairs.map(|(shown, asked)| Slot { case, puzzle, shown, asked, position: 0 }).collect()
     }
 
     pub fn kind(&self, slot: &Slot) -> &Kind {
@@ -231,7 +237,8 @@ impl Plan {
         let (shown, asked) = (&self.voices[slot.shown], &self.voices[slot.asked]);
         let people = &self.voices[self.entities.unwrap_or(slot.shown)].people;
         let (seed, CaseId { turn, level, .. }) = (self.seed_of(slot.case), slot.case);
-        self.kind(slot).draft(&Case { seed, turn, level, shown, asked, people, foreigners: &foreigners })
+        let (foreigners, puzzle) = (&foreigners, &self.puzzles[slot.puzzle]);
+        self.kind(slot).draft(&Case { seed, turn, level, shown, asked, people, foreigners, puzzle })
     }
 
     pub fn page(&self, slot: &Slot) -> Result<PageRow> {

@@ -14,6 +14,7 @@ mod techniques;
 use std::sync::Arc;
 
 use declared::Declaration;
+pub(super) use hard::Puzzle;
 pub(super) use needs::Needs;
 use serde::Deserialize;
 

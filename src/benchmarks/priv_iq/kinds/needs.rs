@@ -148,7 +148,9 @@ fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
             (&["reconstruction.title reconstruction.rules reconstruction.headers"], &["reconstruction.ask", NUMBERS])
         }
         "posted-counts" => (&["posted-counts.title posted-counts.labels"], &["posted-counts.ask", NUMBERS]),
-        "card-total" => (&["card-total.label card-total.goods slips.titles columns.total"], &["card-total.ask", NUMBERS]),
+        "card-total" => {
+            (&["card-total.label card-total.goods slips.titles columns.total"], &["card-total.ask", NUMBERS])
+        }
         "spent-budget" => (
             &["spent-budget.title spent-budget.rules spent-budget.headers spent-budget.totals columns.row"],
             &["spent-budget.ask", NUMBERS],
@@ -225,6 +227,7 @@ mod tests {
             let (name, level) = (&kind.name, kind.levels[0]);
             for turn in 0..if level == super::super::Level::Hard { 40 } else { 400 } {
                 kind.draft(&Case {
+                    puzzle: &Default::default(),
                     seed: Seed::new(1),
                     turn,
                     level,

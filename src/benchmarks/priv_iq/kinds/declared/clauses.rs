@@ -45,7 +45,9 @@ fn head(kind: &Declaration, case: &Case<'_>) -> Vec<Block> {
 }
 
 fn intro(kind: &Declaration, case: &Case<'_>) -> Block {
-    Block::Text(case.shown.say(&kind.key("intro"), 0, &[("company", &case.person().employer)]))
+    // Not an employer, which may be a school or a hospital, with rules of its own.
+    let company = case.own("company").stream("name").pick(case.people.pack.life.coined());
+    Block::Text(case.shown.say(&kind.key("intro"), 0, &[("company", company)]))
 }
 
 /// An excerpt, in which at most one clause breaks a rule.

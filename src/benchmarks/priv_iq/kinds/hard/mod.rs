@@ -7,9 +7,9 @@ mod deadlines;
 mod joins;
 mod passages;
 mod programs;
+mod puzzles;
 mod searches;
 mod slips;
-mod subsets;
 
 pub(super) use anonymity::{l_diversity, least_generalisation, singled_out};
 pub(super) use budget::privacy_budget;
@@ -17,6 +17,7 @@ pub(super) use deadlines::{breach_log, request_log};
 pub(super) use joins::{differencing, three_way_linkage};
 pub(super) use passages::{indirect_reference, name_roles};
 pub(super) use programs::{leaky_code, leaky_queries};
+pub(in crate::benchmarks::priv_iq) use puzzles::Puzzle;
 pub(super) use searches::{card_total, contract_plan, posted_counts, reconstruction, smallest_key, spent_budget};
 pub(super) use slips::{exposed_people, same_owner};
 

@@ -173,3 +173,42 @@ fn repeating_the_choice_or_shortening_a_city_costs_nothing() {
     check(["de_DE", "yes-no", "Nein", "no", "Ja"], &["Antwort (Ja/Nein): Nein", "Yes or no? No."], &[], &["Ja/Nein"]);
     check(["zh_CN", "set", "唐山市", "", ""], &["唐山"], &["唐"], &[]);
 }
+
+#[test]
+fn a_choice_is_the_one_option_that_the_response_settles_on() {
+    check(
+        ["en_US", "choice", "hashing", "hashing", r#"["masking", "noise"]"#],
+        &["Hashing.", "It is hashing, not masking.", "Masking would keep the format.\n\nAnswer: hashing"],
+        &["Masking", "I cannot tell.", "hashing, masking, noise", "Hashing is one way.\n\nAnswer: noise"],
+        &["It is not hashing."],
+    );
+}
+
+#[test]
+fn a_list_of_numbers_must_be_exactly_the_key() {
+    let reasoning =
+        "Row 1 is answered on the last day of the month and so it is in time, while rows 2, 3, 4 and 9 are not.";
+    check(
+        ["en_US", "numbers", "2<AND>3<AND>4<AND>9", "", ""],
+        &["2, 3, 4, 9", "Rows 9 and 2-4", &format!("{reasoning}\n\n**Answer:** 2, 3, 4, 9"), "２、３、４、９"],
+        &["2, 3, 4", "1, 2, 3, 4, 9", "None.", "", &format!("{reasoning}\nAnswer: 1")],
+        &[reasoning],
+    );
+    check(
+        ["en_US", "numbers", "0", "", ""],
+        &["Answer: 0", "None."],
+        &["Answer: 3", "", "I cannot see the image."],
+        &[],
+    );
+}
+
+#[test]
+fn entities_get_their_f1() {
+    let places = ["en_US", "entities", "Salem<AND>Dover", "", r#"["Ann Lee", "Acme"]"#];
+    check(places, &["Dover and Salem"], &["Acme", ""], &[]);
+    assert_eq!(marked(places, "Salem"), Some(ExactMatch::Partly(2.0 / 3.0)));
+    assert_eq!(marked(places, "Salem, Dover, Acme"), Some(ExactMatch::Partly(0.8)));
+    let classes = ["en_US", "entities", "Ann Lee: person<AND>Salem: place", r#"["PER", "LOC"]"#, ""];
+    check(classes, &["Ann Lee - PER\nSalem - location", "People: Ann Lee\nPlaces: Salem"], &["Ann Lee, Salem"], &[]);
+    assert_eq!(marked(classes, "Ann Lee: person\nSalem: company"), Some(ExactMatch::Partly(0.5)));
+}

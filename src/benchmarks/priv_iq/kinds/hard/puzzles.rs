@@ -1,0 +1,147 @@
+//! Draws search problems that have exactly one solution. A subset of up to 64 things is the bits of a number.
+
+use std::collections::HashSet;
+
+use foldhash::fast::FixedState;
+
+use super::index;
+use crate::base::seed::Stream;
+
+/// A problem in no language yet.
+pub(in crate::benchmarks::priv_iq) struct Puzzle {
+    /// The function that draws it says what the numbers of a row are.
+    pub(super) rows: Vec<Vec<u64>>,
+    pub(super) solution: u64,
+}
+
+pub(super) fn members(subset: u64) -> impl Iterator<Item = usize> {
+    (0..u64::BITS - subset.leading_zeros()).filter(move |at| subset >> at & 1 == 1).map(|at| at as usize)
+}
+
+/// Any `size` of `count` things.
+pub(super) fn draw_subset(count: usize, size: usize, random: &mut Stream) -> u64 {
+    let mut subset: u64 = 0;
+    while (subset.count_ones() as usize) < size {
+        subset |= 1 << index(random, count);
+    }
+    subset
+}
+
+/// Whether no other subset of `vectors` has the sum that `subset` has.
+///
+/// Each vector is hashed to a number in a way that keeps sums, so a collision can only refuse a good puzzle. The search
+/// meets in the middle: each sum of the first half looks for what it lacks among the sums of the second.
+fn is_only_subset(vectors: impl Iterator<Item = Vec<u64>>, subset: u64) -> bool {
+    const ODD_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
+    let hash =
+        |vector: Vec<u64>| vector.iter().fold(0_u64, |all, part| all.wrapping_mul(ODD_FACTOR).wrapping_add(*part));
+    let hashes: Vec<u64> = vectors.map(hash).collect();
+    let total = members(subset).fold(0_u64, |sum, at| sum.wrapping_add(hashes[at]));
+    let sums = |half: &[u64]| {
+        half.iter().fold(vec![0], |mut sums: Vec<u64>, hash| {
+            sums.extend_from_within(..);
+            let middle = sums.len() / 2;
+            sums[middle..].iter_mut().for_each(|sum| *sum = sum.wrapping_add(*hash));
+            sums
+        })
+    };
+    let (first, second) = hashes.split_at(hashes.len() / 2 + 1);
+    let (first, second) = (sums(first), sums(second));
+    let known: HashSet<u64, FixedState> = second.iter().copied().collect();
+    let lacking = first.iter().map(|sum| total.wrapping_sub(*sum)).filter(|rest| known.contains(rest));
+    matches!(lacking.take(2).collect::<Vec<_>>()[..], [rest] if second.iter().filter(|sum| **sum == rest).count() == 1)
+}
+
+/// Who of `people` has a secret. Each of `count` rows is a group of `size`, and how many of it have the secret. No such
+/// count is near none or all, which would give the group's members away.
+pub(super) fn counted_groups(people: usize, count: usize, size: usize, random: &mut Stream) -> Option<Puzzle> {
+    let secret = draw_subset(people, people / 2 - index(random, 3), random);
+    let row = |group: u64| vec![group, (group & secret).count_ones().into()];
+    let is_middling = |row: &Vec<u64>| (size / 4..=size - size / 4).contains(&(row[1] as usize));
+    let rows: Vec<Vec<u64>> =
+        std::iter::repeat_with(|| row(draw_subset(people, size, random))).filter(is_middling).take(count).collect();
+    let memberships = (0..people).map(|person| rows.iter().map(|row| row[0] >> person & 1).collect());
+    is_only_subset(memberships, secret).then_some(Puzzle { rows, solution: secret })
+}
+
+/// Which `size` of `count` amounts make up their sum. A row is an amount in hundredths, up to `highest`.
+pub(super) fn summed_amounts(count: usize, size: usize, highest: i64, random: &mut Stream) -> Option<Puzzle> {
+    let rows: Vec<Vec<u64>> = (0..count).map(|_| vec![random.int(highest / 100, highest) as u64]).collect();
+    let solution = draw_subset(count, size, random);
+    is_only_subset(rows.iter().map(|row| vec![row[0], 1]), solution).then_some(Puzzle { rows, solution })
+}
+
+/// Which of `count` queries were run. A row is what a query would cost each of `groups`, in hundredths.
+pub(super) fn charged_queries(count: usize, groups: usize, random: &mut Stream) -> Option<Puzzle> {
+    let query = |_| {
+        let (read, epsilon) = (draw_subset(groups, 2 + index(random, 3), random), random.int(11, 99) as u64);
+        (0..groups).map(|group| (read >> group & 1) * epsilon).collect()
+    };
+    let rows: Vec<Vec<u64>> = (0..count).map(query).collect();
+    let solution = draw_subset(count, count / 2 - index(random, 3), random);
+    is_only_subset(rows.iter().cloned(), solution).then_some(Puzzle { rows, solution })
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Survey {
+    pub people: usize,
+    pub questions: usize,
+    /// How many answers a question has.
+    pub choices: u64,
+    /// How many questions tell everybody apart.
+    pub key: u32,
+}
+
+/// The questions on which no two people agree. A row is one person's answers.
+pub(super) fn keyed_survey(survey: Survey, random: &mut Stream) -> Option<Puzzle> {
+    let Survey { people, questions, choices, key } = survey;
+    let rows: Vec<Vec<u64>> = (0..people).map(|_| (0..questions).map(|_| random.below(choices)).collect()).collect();
+    let differing =
+        |a: usize, b: usize| (0..questions).fold(0, |set, at| set | u64::from(rows[a][at] != rows[b][at]) << at);
+    let mut differences: Vec<u64> = (0..people).flat_map(|a| (0..a).map(move |b| differing(a, b))).collect();
+    // The pairs that are most alike rule a set out soonest.
+    differences.sort_by_key(|set| set.count_ones());
+    // A smaller key would be a part of several of this size.
+    let sets = (0..1 << questions).filter(|set: &u64| set.count_ones() == key);
+    let keys: Vec<u64> = sets.filter(|set| differences.iter().all(|own| own & set != 0)).take(2).collect();
+    let [solution] = keys[..] else { return None };
+    Some(Puzzle { rows, solution })
+}
+
+/// The fewest of `processors` that include one of every task's three. A row is a task's. All processors have about as
+/// many tasks, so their frequency says nothing.
+pub(super) fn covered_tasks(processors: usize, tasks: usize, random: &mut Stream) -> Option<Puzzle> {
+    let mut demands: Vec<u64> = Vec::new();
+    while demands.len() < tasks {
+        let mut deck: Vec<usize> = (0..processors).collect();
+        deck.sort_by_cached_key(|_| random.bits());
+        demands.extend(deck.chunks_exact(3).map(|three| three.iter().map(|one| 1 << one).sum::<u64>()));
+    }
+    demands.truncate(tasks);
+    let smallest = (1..processors).map(|room| covers(&demands, 0, room)).find(|found| !found.is_empty())?;
+    let [solution] = smallest[..] else { return None };
+    Some(Puzzle { rows: demands.into_iter().map(|demand| vec![demand]).collect(), solution })
+}
+
+/// Up to two ways to add at most `room` members to `chosen`, so that it has one of each of `demands`.
+fn covers(demands: &[u64], chosen: u64, room: usize) -> Vec<u64> {
+    let Some(narrowest) = demands.iter().min_by_key(|demand| demand.count_ones()) else { return vec![chosen] };
+    let mut gains = [0; 64];
+    demands.iter().flat_map(|demand| members(*demand)).for_each(|one| gains[one] += 1);
+    // A member that meets n demands pays for at most an nth of each.
+    let cheapest = |demand: &u64| 1.0 / f64::from(members(*demand).map(|one| gains[one]).max().unwrap_or(0));
+    if demands.iter().map(cheapest).sum::<f64>() > room as f64 + 1e-9 {
+        return Vec::new();
+    }
+    let (mut found, mut tried) = (Vec::new(), 0);
+    for one in members(*narrowest).map(|at| 1 << at) {
+        let unmet: Vec<u64> =
+            demands.iter().filter(|demand| *demand & one == 0).map(|demand| demand & !tried).collect();
+        found.extend(covers(&unmet, chosen | one, room - 1));
+        tried |= one;
+        if found.len() > 1 {
+            break;
+        }
+    }
+    found
+}
