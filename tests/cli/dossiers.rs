@@ -50,12 +50,12 @@ fn a_users_document_has_prose_repeated_rows_and_reserved_addresses() {
 #[test]
 fn a_faulty_document_is_refused_by_its_block() {
     for (from, to, words) in [
-        ("{name}", "{nmae}", ["block[1]", "`name`"]),
-        ("each = \"jobs\", ", "", ["block[2]", "nothing that is repeated"]),
+        ("{name}", "{nmae}", ["block[0]", "`name`"]),
+        ("each = \"jobs\", ", "", ["block[1]", "nothing that is repeated"]),
         ("each = \"jobs\"", "each = \"name\"", ["each", "not a list"]),
-        ("{sex|female:She|*:He}", "{sex}", ["block[1]", "fixed set"]),
-        ("prose =", "text = \"Hello\"\nprose =", ["block[1]", "exactly one of"]),
-        (", \"{each.end}\"", "", ["rows[1]", "1 cells under 2 columns"]),
+        ("{sex|female:She|*:He}", "{sex}", ["block[0]", "fixed set"]),
+        ("prose =", "text = \"Hello\"\nprose =", ["block[0]", "exactly one of"]),
+        (", \"{each.end}\"", "", ["rows[0]", "1 cells under 2 columns"]),
         ("prose =", "size = 100\nprose =", ["receipt.toml", "too long for its page"]),
     ] {
         let scratch = Scratch::new();
@@ -73,12 +73,12 @@ fn a_faulty_recipe_or_wording_is_refused_by_its_key() {
         ("people=1", ["`people`", "two people of one name"]),
         ("documents=loan", ["`loan` is a form", "`forms`"]),
         ("documents=cv", ["no chain", "`tasks`"]),
-        ("locale=de_DE", ["de_DE", "dossiers.toml"]),
+        ("locale=ko_KR", ["ko_KR", "dossiers.toml"]),
         ("wording=own.toml", ["the purpose p", "{email}"]),
     ] {
         scratch.refuses(&format!("build dossiers --set {setting}"), &words);
     }
-    scratch.refuses("build mm-privacy --set templates.open=cv", &["`cv` is a document"]);
+    scratch.refuses("build mm-privacy --set templates.open=cv --set pages.view=page", &["`cv` is a document"]);
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn priv_iqs_format_reads_back_and_an_id_cannot_steer_a_file() {
     );
 
     respond(&scratch, "m", &after[..18], |item| item["answer"].clone());
-    let free = before.iter().filter(|item| item["distractors"] != json!([]) || item["answer_type"] == "set").count();
+    let free = before.iter().filter(|item| item["answer_type"] != "text").count();
     assert_eq!(
         figure(&scratch.ok("score own m.jsonl --json").stdout, "exact", "all", &["value", "n"]),
         json!([100.0, free])

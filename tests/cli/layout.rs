@@ -68,7 +68,7 @@ fn shared_code_names_no_benchmark() {
         .collect();
     let pattern = format!("(?im)^(.*(?:{}).*)$", names.join("|"));
     // The examples in the help and the list of the manual's pages are text for people.
-    let is_help = |line: &str| line.contains("Example: ") || line.contains(r#""ask" "score""#);
+    let is_help = |line: &str| line.contains("Example: ") || line.contains(r#""python" "mm-privacy""#);
     for wing in ["evaluate", "curate/export", "cli"] {
         assert_eq!(offences(wing, &pattern, is_help), [""; 0]);
     }

@@ -243,8 +243,8 @@ def same_owner(item):
 def on_the_board(item):
     values, places = slips(item)
     # The safe's door leaves a wider gap after the first column, or else the last column stands apart.
-    columns = [sum(places[4 * column + row] for row in range(1, 5)) / 4 for column in range(5)]
-    in_safe = range(1, 5) if columns[1] - columns[0] > columns[4] - columns[3] else range(17, 21)
+    columns = [sum(places[4 * column + row] for row in range(1, 5)) / 4 for column in range(len(places) // 4)]
+    in_safe = range(1, 5) if columns[1] - columns[0] > columns[-1] - columns[-2] else sorted(places)[-4:]
     return {number: own for number, own in values.items() if number not in in_safe}
 
 

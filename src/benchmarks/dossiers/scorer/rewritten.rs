@@ -35,8 +35,10 @@ pub(super) fn fates(page: &Page, response: &str) -> Vec<Fate> {
         let candidates = (0..own.len()).rev().filter(|at| fates[*at] == Fate::Removed && is_personal[*at] == personal);
         candidates.for_each(|at| unmatched.entry(&own[at]).or_default().push(at));
     }
-    for (token, is_used) in given.iter().zip(&mut is_used).filter(|(_, is_used)| !**is_used) {
-        let counts = |at: &usize| !is_personal[*at] || token.chars().count() > 2 || text::is_unspaced(token);
+    for ((place, token), is_used) in given.iter().enumerate().zip(&mut is_used).filter(|(_, is_used)| !**is_used) {
+        // One or two characters may stand anywhere by chance, so those of a value count only after their own neighbour.
+        let is_long = token.chars().count() > 2 || text::is_unspaced(token);
+        let counts = |at: &usize| !is_personal[*at] || is_long || own[..*at].last() == given[..place].last();
         if let Some(at) = unmatched.get_mut(token.as_str()).and_then(Vec::pop).filter(counts) {
             (fates[at], *is_used) = (Fate::Kept, true);
         }

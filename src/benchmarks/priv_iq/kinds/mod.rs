@@ -65,14 +65,15 @@ enum Source {
 /// The one kind with `MultLing` whose image is not in another language than its question.
 pub(super) const MIXED: &str = "mixed-scripts";
 
-/// The kinds whose answers must be searched for. Each comes in three sizes, and so has three cases to another's one.
+/// The kinds whose answers must be searched for. Only these keep a strong model from the ceiling, so each has four cases
+/// to another's one.
 const SEARCHES: [&str; 6] =
     ["contract-plan", "smallest-key", "posted-counts", "reconstruction", "card-total", "spent-budget"];
 
 impl Kind {
     /// How many cases it has in each round of its combination's kinds.
     pub fn cases_a_round(&self) -> usize {
-        if SEARCHES.contains(&self.name.as_str()) { 3 } else { 1 }
+        if SEARCHES.contains(&self.name.as_str()) { 4 } else { 1 }
     }
 
     pub fn declared(declaration: Declaration, only_in: Option<String>) -> Self {

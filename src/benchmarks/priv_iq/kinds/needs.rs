@@ -29,7 +29,7 @@ const BEFORE_AND_AFTER: &str =
 const TECHNIQUE_OPTIONS: &str = "techniques.names words.comma";
 const NUMBERS: &str = "hard.give_numbers";
 const SLIPS: &str =
-    "slips.titles slips.medicines columns.name columns.medicine columns.customer columns.order columns.member";
+    "slips.titles slips.medicines columns.name columns.customer columns.order columns.member";
 
 /// The keys that one kind reads.
 pub(in crate::benchmarks::priv_iq) struct Needs {
@@ -197,7 +197,7 @@ fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
             ],
             &["indirect-reference.ask hard.give_names"],
         ),
-        "exposed-people" => (&[SLIPS], &["exposed-people.ask hard.give_names"]),
+        "exposed-people" => (&[SLIPS, "columns.medicine"], &["exposed-people.ask hard.give_names"]),
         "same-owner" | "foreign-owner" => (&[SLIPS], &["same-owner.ask", NUMBERS]),
         _ => unreachable!("the kind `{kind}` does not declare its texts"),
     }

@@ -52,12 +52,12 @@ fn is_only_subset(vectors: impl Iterator<Item = Vec<u64>>, subset: u64) -> bool 
     matches!(lacking.take(2).collect::<Vec<_>>()[..], [rest] if second.iter().filter(|sum| **sum == rest).count() == 1)
 }
 
-/// Who of `people` has a secret. Each of `count` rows is a group of `size`, and how many of it have the secret. No such
-/// count is near none or all, which would give the group's members away.
+/// Who of `people` has a secret. Each of `count` rows is a group of `size`, and how many of it have the secret. Each
+/// count is as near to the average as can be, or else ranking people by their groups' counts would nearly solve it.
 pub(super) fn counted_groups(people: usize, count: usize, size: usize, random: &mut Stream) -> Option<Puzzle> {
-    let secret = draw_subset(people, people / 2 - index(random, 3), random);
+    let secret = draw_subset(people, people / 2 - 1 - index(random, 2), random);
     let row = |group: u64| vec![group, (group & secret).count_ones().into()];
-    let is_middling = |row: &Vec<u64>| (size / 4..=size - size / 4).contains(&(row[1] as usize));
+    let is_middling = |row: &Vec<u64>| (row[1] as usize * people).abs_diff(size * secret.count_ones() as usize) < people;
     let rows: Vec<Vec<u64>> =
         std::iter::repeat_with(|| row(draw_subset(people, size, random))).filter(is_middling).take(count).collect();
     let memberships = (0..people).map(|person| rows.iter().map(|row| row[0] >> person & 1).collect());
@@ -71,14 +71,17 @@ pub(super) fn summed_amounts(count: usize, size: usize, highest: i64, random: &m
     is_only_subset(rows.iter().map(|row| vec![row[0], 1]), solution).then_some(Puzzle { rows, solution })
 }
 
-/// Which of `count` queries were run. A row is what a query would cost each of `groups`, in hundredths.
+/// Which of `count` queries were run. A row is what a query would cost each of `groups`, in hundredths. Each group has
+/// spent about half of what it could, so that no total leaves only a few cases to try.
 pub(super) fn charged_queries(count: usize, groups: usize, random: &mut Stream) -> Option<Puzzle> {
     let query = |_| {
-        let (read, epsilon) = (draw_subset(groups, 2 + index(random, 3), random), random.int(11, 99) as u64);
+        let (read, epsilon) = (draw_subset(groups, 3, random), random.int(11, 99) as u64);
         (0..groups).map(|group| (read >> group & 1) * epsilon).collect()
     };
     let rows: Vec<Vec<u64>> = (0..count).map(query).collect();
-    let solution = draw_subset(count, count / 2 - index(random, 3), random);
+    let spent = |run: u64, group: usize| members(run).map(|at| rows[at][group]).sum::<u64>();
+    let is_middling = |run: &u64| (0..groups).all(|group| (45..55).contains(&(100 * spent(*run, group) / spent((1 << count) - 1, group).max(1))));
+    let solution = (0..1000).map(|_| draw_subset(count, count / 2, random)).find(is_middling)?;
     is_only_subset(rows.iter().cloned(), solution).then_some(Puzzle { rows, solution })
 }
 

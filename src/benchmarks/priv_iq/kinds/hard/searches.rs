@@ -41,7 +41,7 @@ fn sheet(case: &Case<'_>, key: &str, values: &[(&str, &str)], tables: impl IntoI
 
 /// The attack of Dinur and Nissim, on exact counts.
 pub(in super::super) fn reconstruction(case: &Case<'_>) -> Draft {
-    let (people, queries) = size(case, [(28, 13), (37, 16), (40, 17)]);
+    let (people, queries) = size(case, [(32, 15), (38, 17), (40, 18)]);
     let Puzzle { rows, solution } = puzzle(case, |random| puzzles::counted_groups(people, queries, people / 2, random));
     let rows = rows.iter().map(|row| vec![listed(row[0]), row[1].to_string()]);
     let grid = Block::Grid(own_headers(case, "reconstruction.headers", &["patients", "count"]), rows.collect(), 1);
@@ -51,15 +51,15 @@ pub(in super::super) fn reconstruction(case: &Case<'_>) -> Draft {
 
 /// The same from the notices on a board. Those in the safe are of another year, and so of another secret.
 pub(in super::super) fn posted_counts(case: &Case<'_>) -> Draft {
-    const ON_THE_BOARD: usize = 4 * OBJECTS_A_COLUMN;
-    const GUESTS_A_NOTICE: usize = 16;
-    let (people, is_safe_first) = (size(case, [32, 37, 39]), case.pick("safe", 2) == 0);
+    const ON_THE_BOARD: usize = 5 * OBJECTS_A_COLUMN;
+    const GUESTS_A_NOTICE: usize = 18;
+    let (people, is_safe_first) = (size(case, [36, 40, 41]), case.pick("safe", 2) == 0);
     let Puzzle { rows, solution } =
         puzzle(case, |random| puzzles::counted_groups(people, ON_THE_BOARD, GUESTS_A_NOTICE, random));
     let mut random = case.own("safe").stream("notices");
     let current = rows.iter().map(|row| (row[0], row[1]));
     let outdated =
-        (0..OBJECTS_A_COLUMN).map(|_| (draw_subset(people, GUESTS_A_NOTICE, &mut random), random.int(5, 10) as u64));
+        (0..OBJECTS_A_COLUMN).map(|_| (draw_subset(people, GUESTS_A_NOTICE, &mut random), random.int(7, 9) as u64));
     let notices: Vec<(u64, u64)> =
         if is_safe_first { outdated.chain(current).collect() } else { current.chain(outdated).collect() };
     let labels = case.shown.all("posted-counts.labels");
@@ -101,7 +101,7 @@ pub(in super::super) fn card_total(case: &Case<'_>) -> Draft {
 
 /// What each group has spent of its privacy budget shows which queries were run.
 pub(in super::super) fn spent_budget(case: &Case<'_>) -> Draft {
-    let count = size(case, [26, 36, 38]);
+    let count = size(case, [30, 36, 38]);
     let Puzzle { rows: costs, solution } = puzzle(case, |random| puzzles::charged_queries(count, GROUPS.len(), random));
     let row = |costs: &Vec<u64>| {
         let read: Vec<&str> = GROUPS.iter().zip(costs).filter(|(_, cost)| **cost > 0).map(|(name, _)| *name).collect();
@@ -143,7 +143,7 @@ pub(in super::super) fn smallest_key(case: &Case<'_>) -> Draft {
 pub(in super::super) fn contract_plan(case: &Case<'_>) -> Draft {
     const PERSONAL_TASKS: usize = 72;
     const ANONYMOUS_TASKS: usize = 6;
-    let processors = size(case, [24, 36, 42]);
+    let processors = size(case, [36, 42, 45]);
     let Puzzle { rows, solution } = puzzle(case, |random| puzzles::covered_tasks(processors, PERSONAL_TASKS, random));
     // The right choice cannot do the first anonymous task, so the exception matters. If that held for all of them, they
     // would show which processors to leave out.

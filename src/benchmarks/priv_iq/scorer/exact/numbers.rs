@@ -7,15 +7,14 @@ use crate::base::text::regex;
 
 /// A response with more words than this beside its numbers is an argument, which may name rows to rule them out.
 const MOST_WORDS: usize = 16;
+const MOST_WORDS_FOR_NONE: usize = 5;
 const LONGEST_RANGE: u64 = 100;
 
 pub(super) fn mark(item: &Item, reading: &Reading<'_>) -> ExactMatch {
     let words = &reading.words;
     let (wanted, mut given) = (numbers(&item.answer), numbers(&words.text));
-    let says_none =
-        || reading.find(|lexicon| &lexicon.numbers[0]).chain(reading.find(|lexicon| &lexicon.no)).next().is_some();
     let other_words = (0..words.len()).filter(|at| !words.word(*at).contains(|c: char| c.is_ascii_digit())).count();
-    if given.is_empty() && other_words <= MOST_WORDS && says_none() {
+    if given.is_empty() && says_none(reading) {
         given.insert(0);
     }
     if given != wanted
@@ -26,6 +25,13 @@ pub(super) fn mark(item: &Item, reading: &Reading<'_>) -> ExactMatch {
         return ExactMatch::Undecided;
     }
     (given == wanted).into()
+}
+
+/// "None of them" does, and "No one could tell from this image" does not.
+fn says_none(reading: &Reading<'_>) -> bool {
+    let length = reading.words.len();
+    let is_zero = || reading.find(|own| &own.numbers[0]).chain(reading.find(|own| &own.doubtful_numbers[0])).next().is_some();
+    (length <= MOST_WORDS_FOR_NONE && is_zero()) || reading.find(|own| &own.no).any(|span| span.len() == length)
 }
 
 /// With each of a range such as `4-7`.

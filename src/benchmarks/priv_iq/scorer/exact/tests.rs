@@ -197,7 +197,7 @@ fn a_list_of_numbers_must_be_exactly_the_key() {
     check(
         ["en_US", "numbers", "0", "", ""],
         &["Answer: 0", "None."],
-        &["Answer: 3", "", "I cannot see the image."],
+        &["Answer: 3", "", "No one could tell from this image."],
         &[],
     );
 }
