@@ -61,7 +61,8 @@
 //! | make rows or pages alone | [`write_people`], [`preview`] |
 //! | work in memory | [`People`], [`Pages`], [`Dataset`], [`Scorer`] |
 //! | gather claims | [`crawl`], [`write_claims`], [`write_prompts`] |
-//! | add a form or a language | [`import_template`]; [`new_locale`], [`check_locale`] |
+//! | add a form or a language | [`import_template`]; [`new_locale`], [`translate_locale`], [`check_locale`] |
+//! | put a benchmark into another language | [`translate`] |
 //! | look into a dataset | [`verify`], [`audit`], [`diff`] |
 //! | act on an audit | [`clean`], [`split`] |
 //! | cut it or hand it on | [`coreset`], [`build_coreset`], [`export`] |
@@ -107,9 +108,10 @@ pub use base::option_names::spell_options_with;
 pub use base::output::{check_outputs, discard_unfinished_files};
 pub use base::progress::Progress;
 pub use benchmarks::registry::{builtin_recipes, export, needs_judge, score, takes_judge};
+pub use benchmarks::translate::TranslateOptions;
 pub use build::{
     Built, BuiltinContent, ContentKind, Dataset, Destination, Field, Item, Page, Pages, RawPage, Recipe, Scorer,
-    SplitSize, Word, build, build_cleaned, build_coreset, build_shard, build_split, merge, preview,
+    SplitSize, Word, build, build_cleaned, build_coreset, build_shard, build_split, merge, preview, translate,
 };
 #[doc(hidden)]
 pub use cli::run_command_line;
@@ -134,8 +136,9 @@ pub use generate::page::{
 pub use generate::people::person::Person;
 pub use generate::people::{People, PeopleOptions, write_people};
 pub use generate::prompts::{ModelOptions, PromptsOptions, write_prompts};
+pub use generate::translate::TranslationModel;
 pub use net::provider::{Sampling, Server};
 pub use packs::{
-    LocaleCheck, RecipeCoverage, SuggestedBuild, builtin_locales, check_locale, export_locale, import_locale,
-    import_locale_with, new_locale,
+    DraftedLocale, LocaleCheck, RecipeCoverage, SuggestedBuild, builtin_locales, check_locale, export_locale,
+    import_locale, import_locale_with, new_locale, translate_locale,
 };

@@ -37,6 +37,16 @@ pub(crate) fn words(text: &str) -> String {
     squeeze(&spaced)
 }
 
+/// What stands between `before` and the next sentence. Chinese and Japanese put no space after their full stop.
+pub(crate) fn sentence_gap(before: &str) -> &'static str {
+    if before.is_empty() || before.ends_with(['。', '！', '？']) { "" } else { " " }
+}
+
+/// `sentences` as one paragraph.
+pub(crate) fn paragraph(sentences: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    sentences.into_iter().fold(String::new(), |text, next| format!("{text}{}{}", sentence_gap(&text), next.as_ref()))
+}
+
 /// `text` in lower case and compatibility form, with every script's digits as 0-9, every dash as `-`, and
 /// without invisible characters. A long dash and a footnote's mark, which part words, are set off by spaces.
 pub(crate) fn plain(text: &str) -> String {

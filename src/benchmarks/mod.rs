@@ -13,6 +13,7 @@ pub(crate) mod priv_iq;
 pub(crate) mod registry;
 mod semsi;
 pub(crate) mod split;
+pub(crate) mod translate;
 
 pub(crate) use registry::Benchmark;
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,7 @@ pub(crate) static BENCHMARKS: &[&Benchmark] = &[
     &coreset::BENCHMARK,
     &clean::BENCHMARK,
     &split::BENCHMARK,
+    &translate::BENCHMARK,
 ];
 
 /// The keys that every recipe has. Each benchmark lists them again, to refuse all that it does not know.

@@ -132,6 +132,23 @@ pub fn build_split(parts: &Parts, destination: &Destination, progress: &dyn Prog
     publish(blueprint, inputs, None, destination, progress)
 }
 
+/// Has a model translate a benchmark's English items, and writes each beside its translation. An item whose translation
+/// fails the checks stays in English alone, and a warning names it.
+///
+/// # Errors
+///
+/// If the items cannot be read or a request fails, and otherwise as [`build`]. The model's replies are kept, so the same
+/// call goes on from there.
+pub fn translate(
+    options: &benchmarks::translate::TranslateOptions,
+    destination: &Destination,
+    progress: &dyn Progress,
+) -> Result<Built> {
+    let mut inputs = Inputs::default();
+    let blueprint = benchmarks::translate::of(options, None, &mut inputs, progress)?;
+    publish(blueprint, inputs, None, destination, progress)
+}
+
 fn publish(
     blueprint: Blueprint,
     inputs: Inputs,

@@ -22,6 +22,7 @@ use super::reading::Reading;
 use super::say::word;
 use super::score::{Agreement, RatingSheet, Score};
 use super::template::Template;
+use super::translate::Translate;
 
 /// Generates, curates and scores privacy benchmarks for language and vision-language models.
 #[derive(Parser)]
@@ -54,6 +55,9 @@ pub enum Command {
     /// See, start, check and translate locale packs
     #[command(subcommand, after_help = "Example: privforge locale new he_IL")]
     Locale(Locale),
+    /// Put a benchmark's English items beside a model's checked translations
+    #[command(after_help = "Example: privforge translate generated/semsi --to th_TH --model openai:NAME --out thai")]
+    Translate(Box<Translate>),
     /// Fetch fact-checks into raw/, politely
     #[command(after_help = "Example: privforge crawl politifact snopes --since 2024-01-01")]
     Crawl(Crawl),

@@ -1,12 +1,14 @@
-//! `locale list`, `new`, `check`, `export` and `import`.
+//! `locale list`, `new`, `translate`, `check`, `export` and `import`.
 
 use std::path::PathBuf;
 
 use clap::Subcommand;
 use privforge::{Output, RecipeCoverage};
 
+use super::bar::Bar;
 use super::reading::Reading;
 use super::say::{self, counted, word};
+use super::translate::Translator;
 use super::{CHECK_FAILED, DONE, Outcome};
 
 #[derive(Subcommand)]
@@ -22,6 +24,14 @@ pub enum Locale {
         /// The folder to write, which must be new or empty [default: ./<CODE>]
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
+    },
+    /// Have a model draft the texts that a pack lacks, and check each
+    #[command(after_help = "Example: privforge locale translate ./he_IL --model openai:NAME")]
+    Translate {
+        /// The path of a pack
+        pack: String,
+        #[command(flatten)]
+        translator: Box<Translator>,
     },
     /// Say which parts a pack covers, and list its faults and missing texts
     #[command(after_help = "Example: privforge locale check ./he_IL")]
@@ -60,9 +70,12 @@ pub fn run(command: Locale) -> Outcome {
             let out = out.unwrap_or_else(|| PathBuf::from(".").join(&code));
             privforge::new_locale(&code, &out)?;
             say::wrote([&out]);
-            let files = "pack.toml, names.toml and places.tsv";
-            say::next(format_args!("edit {files}, then run privforge locale export {} --out {code}.csv", word(&out)));
+            let pack = word(&out);
+            say::next(format_args!(
+                "privforge locale translate {pack} --model openai:NAME, or privforge locale export {pack} --out {code}.csv"
+            ));
         }
+        Locale::Translate { pack, translator } => translate(&pack, *translator)?,
         Locale::Check { pack } => return check(&pack),
         Locale::Export { pack, out } => {
             let texts = privforge::export_locale(&pack, &out.clone().map_or(Output::Stdout, Output::File))?;
@@ -79,6 +92,20 @@ pub fn run(command: Locale) -> Outcome {
         }
     }
     Ok(DONE)
+}
+
+fn translate(pack: &str, translator: Translator) -> privforge::Result<()> {
+    let drafted = privforge::translate_locale(pack, &translator.model(), &Bar::new())?;
+    drafted.failed.iter().for_each(say::line);
+    say!("Translated {} in {pack}, {} of them with a doubt", counted(drafted.translated, "text"), drafted.doubtful);
+    if !drafted.failed.is_empty() {
+        say::warning(format_args!("{} failed the checks, and are still to do", counted(drafted.failed.len(), "text")));
+    }
+    let pack = word(pack);
+    say::next(format_args!(
+        "privforge locale check {pack}, and privforge locale export {pack} --out review.csv for a reviewer"
+    ));
+    Ok(())
 }
 
 fn check(pack: &str) -> Outcome {

@@ -18,7 +18,7 @@ const PAGES: &[(&str, &str)] = pages! {
     "python" "mm-privacy" "mm-privacy-extended" "semsi" "priv-iq" "priv-iq-kinds" "policy-qa" "dossiers"
     "ask" "score" "judges"
     "crawl" "claims" "coreset" "audit" "clean" "export" "datasets" "cluster"
-    "people" "pages" "import" "templates" "documents" "locales"
+    "people" "pages" "import" "templates" "documents" "locales" "translate"
     "install" "files" "limits" "stability" "performance" "architecture" "testing"
 };
 

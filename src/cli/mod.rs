@@ -25,6 +25,7 @@ mod say;
 mod score;
 mod signals;
 mod template;
+mod translate;
 
 use std::error::Error;
 use std::ffi::OsString;
@@ -87,6 +88,7 @@ fn dispatch(cli: Cli) -> Outcome {
         Command::Forms(args) => build::forms(args),
         Command::Template(command) => template::run(command),
         Command::Locale(command) => locale::run(command),
+        Command::Translate(args) => translate::run(*args),
         Command::Crawl(args) => claims::crawl(args),
         Command::Claims(args) => claims::claims(args),
         Command::Prompts(args) => claims::prompts(args),

@@ -91,6 +91,17 @@ impl Split {
         Self::new(table, name, rows.len() as u64, move |index| Ok(rows[index as usize].clone()))
     }
 
+    /// Rows whose columns are known only at run time, and hold no images.
+    pub fn of_table(table: &str, name: &str, rows: table::Table) -> Self {
+        let (kind, count) = (rows.kind(), rows.len() as u64);
+        let encoder = move |block: Range<u64>, rows_a_group: u64, sink: &mut dyn Write, progress: &dyn Progress| {
+            let length = block.end - block.start;
+            rows.slice(block.start as usize, length as usize).write_dataset_file(sink, rows_a_group as usize)?;
+            advance_unless_cancelled(progress, length)
+        };
+        Self::encoded(table, name, kind, count, Box::new(encoder))
+    }
+
     /// Rows of another dataset, as they are there.
     pub fn copied(name: &str, excerpt: Excerpt) -> Result<Self> {
         let (table, rows, bytes) = (excerpt.split.table.clone(), excerpt.len() as u64, excerpt.bytes_a_row());

@@ -6,3 +6,4 @@ pub(crate) mod locale;
 pub(crate) mod page;
 pub(crate) mod people;
 pub(crate) mod prompts;
+pub(crate) mod translate;

@@ -109,6 +109,17 @@ pub fn check_locale(name: &str) -> Result<LocaleCheck> {
         checker.check_characters(&texts, &fonts);
     }
     checker.record_in("fields.toml", Glossary::load(&folder));
+    for file in files.iter().filter(|_| settings.language != "en") {
+        for (key, _) in
+            file.list().iter().filter(|(key, text)| !file.is_missing(text) && file.is_still_english(key, text))
+        {
+            checker.record_in(
+                &file.spec.file_name(),
+                file.location.key(key).require(false, "this is still English", "translate it"),
+            );
+        }
+    }
+    checker.found.notes.extend(left_as_the_scaffolds(&folder, &settings.code)?);
     let same: Vec<String> = files.iter().flat_map(TextFile::keys_left_in_english).collect();
     if settings.language != "en" && !same.is_empty() {
         let keys = clipped(&same.join(", "), 400);
@@ -132,6 +143,24 @@ pub fn check_locale(name: &str) -> Result<LocaleCheck> {
     let by_file = tally(checker.faulty_files.iter().map(String::as_str));
     checker.found.notes.push(format!("faults by file: {by_file}"));
     Ok(checker.found)
+}
+
+/// A note on the formats, identifiers and places that are still those of the United States, in a pack of another country.
+fn left_as_the_scaffolds(folder: &Folder, code: &str) -> Result<Option<String>> {
+    let (english, inputs) = (open(ENGLISH)?, &mut Inputs::default());
+    let [own, theirs] = [SETTINGS_FILE.read(folder, inputs)?.by_key(), SETTINGS_FILE.read(&english, inputs)?.by_key()];
+    let is_particular = regex!(r"^(formats\.(date|money)|identifiers\.(national_id|phone|routing_number)\.realistic)$");
+    let left = theirs.iter().filter(|(key, text)| is_particular.is_match(key) && own.get(*key) == Some(text));
+    let mut left: Vec<&str> = left.map(|(key, _)| key.trim_end_matches(".realistic")).collect();
+    let (own_places, their_places) = (folder.optional("places.tsv", inputs)?, english.file("places.tsv", inputs)?);
+    let american = their_places.text()?;
+    if let Some(file) = own_places
+        && file.text()?.lines().skip(1).any(|line| american.lines().any(|known| known == line))
+    {
+        left.push("places.tsv");
+    }
+    let note = format!("these are still those of the United States: {}", left.join(", "));
+    Ok((!left.is_empty() && !code.ends_with("_US")).then_some(note))
 }
 
 fn coverage(folder: &Folder) -> Result<Vec<RecipeCoverage>> {

@@ -2,21 +2,28 @@
 //! Imports `build` and all below it. It learns of the benchmarks' files from the registry.
 
 mod check;
+mod country;
+mod draft;
 mod scaffold;
 mod sheet;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 pub use check::{LocaleCheck, RecipeCoverage, SuggestedBuild, check_locale};
+pub use draft::{DraftedLocale, translate_locale};
 pub use scaffold::new_locale;
 pub use sheet::{export_locale, import_locale, import_locale_with};
 
 use crate::base::content::{Folder, Inputs, LOCALES};
 use crate::base::error::{Location, Result};
+use crate::base::output;
 use crate::base::pattern::Pattern;
 use crate::base::text::regex;
 use crate::benchmarks::registry::pack_files;
-use crate::generate::locale::{Grammar, LABELS_FILE, PackFile, TODO, Texts, is_english};
+use crate::generate::locale::{
+    AFFAIRS_FILE, Grammar, LABELS_FILE, PackFile, TODO, Texts, is_english, is_still_english,
+};
 use crate::generate::page::builtin_labels;
 
 const ENGLISH: &str = "en_US";
@@ -30,6 +37,15 @@ fn open(name: &str) -> Result<Folder> {
     LOCALES.folder(name, &Location::new("locale"))
 }
 
+/// The folder of the pack that the user called `name`, unless it is a built-in one.
+fn writable<'a>(pack: &'a Folder, name: &str) -> Result<&'a Path> {
+    let Folder::Disk(path) = pack else {
+        let hint = format_args!("copy it with `privforge locale new {name}`, and name the copy as ./{name}");
+        return Err(pack.location().error("a built-in pack cannot be changed", hint));
+    };
+    Ok(path)
+}
+
 /// One of a pack's files of texts, beside the English one.
 struct TextFile {
     spec: &'static PackFile,
@@ -37,33 +53,41 @@ struct TextFile {
     /// The pack's texts. Each that it lacks is added in English and marked as still to do.
     texts: Texts,
     english: BTreeMap<String, String>,
+    /// The English file, with its comments.
+    commented: Texts,
     /// How many texts the file itself marks as still to do.
     marked_to_do: usize,
 }
 
 impl TextFile {
     fn all(folder: &Folder) -> Result<Vec<Self>> {
-        let mut specs = pack_files();
-        if is_english(folder)? {
-            specs.retain(|spec| spec.name != LABELS_FILE.name);
+        let has = |name: &str| Ok::<_, crate::Error>(folder.optional(name, &mut Inputs::default())?.is_some());
+        let (needs_labels, mut all) = (!is_english(folder)?, Vec::new());
+        for spec in pack_files().into_iter().filter(|spec| needs_labels || spec.name != LABELS_FILE.name) {
+            if !spec.is_optional || has(&spec.file_name())? {
+                all.push(Self::new(
+                    spec,
+                    spec.read(folder, &mut Inputs::default())?,
+                    folder.location(),
+                    has(AFFAIRS_FILE)?,
+                )?);
+            }
         }
-        let read =
-            |spec: &'static PackFile| Self::new(spec, spec.read(folder, &mut Inputs::default())?, folder.location());
-        specs.into_iter().map(read).collect()
+        Ok(all)
     }
 
-    fn new(spec: &'static PackFile, mut texts: Texts, folder: Location) -> Result<Self> {
+    fn new(spec: &'static PackFile, mut texts: Texts, folder: Location, with_documents: bool) -> Result<Self> {
         let mut english = spec.read(&open(ENGLISH)?, &mut Inputs::default())?;
         if spec.name == LABELS_FILE.name {
-            english.0.extend(builtin_labels()?.into_iter().map(|label| (label.clone(), label)));
+            english.0.extend(builtin_labels(with_documents)?.into_iter().map(|label| (label.clone(), label)));
         }
-        let by_key = english.by_key();
+        let (by_key, commented) = (english.by_key(), english.clone());
         english.edit(|key, text| ((spec.is_language)(key) && !text.is_empty()).then(|| format!("{TODO}{text}")));
         english.0.retain(|key, _| (spec.is_expected)(key));
         let marked_to_do = texts.list().iter().filter(|(_, text)| text.starts_with(TODO)).count();
         texts.complete(&english, spec.has_fixed_length);
         let location = Location::new(format_args!("{folder}/{}", spec.file_name()));
-        Ok(Self { spec, location, texts, english: by_key, marked_to_do })
+        Ok(Self { spec, location, texts, english: by_key, commented, marked_to_do })
     }
 
     /// Each key and text that is language.
@@ -80,6 +104,34 @@ impl TextFile {
 
     fn is_missing(&self, text: &str) -> bool {
         text.starts_with(TODO) || (self.spec.blank_is_missing && text.trim().is_empty())
+    }
+
+    /// As a sheet and the lists of reviews and doubts have it.
+    fn name_of(&self, key: &str) -> String {
+        format!("{}:{key}", self.spec.name)
+    }
+
+    /// What a translator should know about the text under `key`.
+    fn context(&self, key: &str) -> String {
+        if self.spec.name == LABELS_FILE.name {
+            return self.spec.context.to_owned();
+        }
+        format!("{} Its key is {key}. {}", self.spec.context, self.commented.comments(key)).trim_end().to_owned()
+    }
+
+    /// Takes in those of `changes` that are its own, and writes itself into the folder `pack` if there are any.
+    fn update(&mut self, changes: &BTreeMap<String, String>, pack: &Path) -> Result<()> {
+        let (name, mut is_changed) = (self.spec.name, false);
+        self.texts.edit(|key, _| changes.get(&format!("{name}:{key}")).inspect(|_| is_changed = true).cloned());
+        if is_changed {
+            output::update(&pack.join(self.spec.file_name()), self.texts.0.to_string().as_bytes())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn is_still_english(&self, key: &str, text: &str) -> bool {
+        self.source(key, text).is_some_and(|english| is_still_english(text, english))
     }
 
     /// The keys of the texts of two or more words that are the same as the English.

@@ -11,6 +11,7 @@ use crate::base::output::StagedFolder;
 use crate::base::text::regex;
 use crate::benchmarks::registry::pack_files;
 use crate::generate::locale::{LIFE_FILE, PackFile, SETTINGS_FILE, TODO, Texts, require_code};
+use crate::generate::translate::Language;
 
 /// How many entries of each list of a life.toml are given as examples.
 const EXAMPLES: usize = 6;
@@ -21,8 +22,8 @@ male = ["TODO: other given names"]
 family = ["TODO: family names"]
 "#;
 /// Those that are no [`PackFile`].
-const OTHER_FILES: [&str; 7] =
-    ["names.toml", "classes.toml", "fields.toml", "places.tsv", "affairs.toml", "dossiers.toml", "priv-iq-kinds.toml"];
+const OTHER_FILES: [&str; 6] =
+    ["names.toml", "classes.toml", "fields.toml", "forms.toml", "places.tsv", "priv-iq-kinds.toml"];
 const CLASSES: &str = r#"# Classes that a text may choose by, as in {number|one:entry|*:entries}. Each is a regular expression.
 # one = '^1$'
 "#;
@@ -58,11 +59,11 @@ fn blank(code: &str) -> Result<Vec<(String, String)>> {
     let mut files = [("names.toml", NAMES), ("classes.toml", CLASSES), ("places.tsv", &places)]
         .map(|(name, text)| (name.to_owned(), text.to_owned()))
         .to_vec();
-    for spec in pack_files() {
+    for spec in pack_files().into_iter().filter(|spec| !spec.is_optional) {
         let mut texts = if spec.name == SETTINGS_FILE.name {
             settings(code)?
         } else {
-            TextFile::new(spec, Texts::default(), Location::new(code))?.texts
+            TextFile::new(spec, Texts::default(), Location::new(code), false)?.texts
         };
         for (_, item) in texts.0.iter_mut().filter(|_| spec.name == LIFE_FILE.name) {
             let mut kept = 0..EXAMPLES;
@@ -89,10 +90,26 @@ fn settings(code: &str) -> Result<Texts> {
         "direction" => RIGHT_TO_LEFT.contains(&language).then(|| "rtl".to_owned()),
         _ => particular.is_match(key).then(|| format!("{TODO}{text}")),
     });
+    texts.remove("non_citizens");
+    if let Some(fonts) = builtin_fonts_for(code)? {
+        texts.0["fonts"] = fonts;
+    }
     if let Some(mut first) = texts.0.key_mut("code") {
         first.leaf_decor_mut().set_prefix(
             "# The formats and identifiers start as those of the United States.\n# `privforge manual locales` describes every key.\n",
         );
     }
     Ok(texts)
+}
+
+/// Those of the first built-in pack in the script of `code`, unless that is Latin.
+fn builtin_fonts_for(code: &str) -> Result<Option<Item>> {
+    let script = |code: &str| {
+        Language::of(code, &Location::new(code)).ok().filter(|own| !own.is_in_latin_letters()).map(|own| own.script)
+    };
+    let Some(name) = LOCALES.names().find(|name| script(name).is_some_and(|own| Some(own) == script(code))) else {
+        return Ok(None);
+    };
+    let fonts = SETTINGS_FILE.read(&open(name)?, &mut Inputs::default())?.0.remove("fonts");
+    Ok(fonts.and_then(|fonts| fonts.into_table().ok()).map(|fonts| Item::Table(fonts.into_iter().collect())))
 }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use super::{TextFile, open};
-use crate::base::content::{File, Folder, Inputs};
+use super::draft::Doubts;
+use super::{TextFile, open, writable};
+use crate::base::content::{File, Inputs};
 use crate::base::error::{Error, Location, Result};
 use crate::base::output;
 use crate::base::pattern::{Pattern, SEX};
@@ -22,10 +23,14 @@ record! {
         /// The translation, or else the English, with its placeholders filled, if it has any.
         example: Option<String>,
         reviewed: String,
+        context: String,
+        /// Why a model's draft of it should be read first.
+        doubt: Option<String>,
     }
 }
 
-/// Writes a row for each text of a pack: `key`, `english`, `translation`, `example` and `reviewed`. Gives how many.
+/// Writes a row for each text of a pack: `key`, `english`, `translation`, `example`, `reviewed`, `context` and `doubt`.
+/// Those with a doubt come first. Gives how many there are.
 ///
 /// # Errors
 ///
@@ -35,7 +40,7 @@ pub fn export_locale(name: &str, output: &Output) -> Result<usize> {
     let (folder, inputs) = (open(name)?, &mut Inputs::default());
     let (parts, reviews, grammar) =
         (TextFile::all(&folder)?, Reviews::load(&folder, inputs)?, Grammar::load(&folder, inputs)?);
-    let (samples, mut lines) = (samples(name, &parts), Vec::new());
+    let (samples, doubts, mut lines) = (samples(name, &parts), Doubts::load(&folder)?, Vec::new());
     let example = |pattern: Pattern| {
         let names: Vec<&str> = pattern.placeholders().chain(pattern.choices().map(|choice| choice.by)).collect();
         let values: Vec<_> = names
@@ -46,13 +51,16 @@ pub fn export_locale(name: &str, output: &Output) -> Result<usize> {
     };
     for part in &parts {
         for (key, text) in part.list() {
-            let (english, key) = (part.source(&key, &text).map(str::to_owned), format!("{}:{key}", part.spec.name));
+            let (english, context, key) =
+                (part.source(&key, &text).map(str::to_owned), part.context(&key), part.name_of(&key));
+            let doubt = doubts.about(&key, &text).filter(|_| !reviews.has(&key, &text));
             let example = Pattern::try_from(text.trim_start_matches(TODO).to_owned()).ok().and_then(example);
             let translation = if text.starts_with(TODO) { String::new() } else { text };
             let reviewed = if reviews.has(&key, &translation) { "yes" } else { "no" }.to_owned();
-            lines.push(Line { example, key, english, translation, reviewed });
+            lines.push(Line { example, key, english, translation, reviewed, context, doubt });
         }
     }
+    lines.sort_by_key(|line| line.doubt.is_none());
     if let Output::File(path) = output
         && path.exists()
     {
@@ -133,15 +141,12 @@ pub fn import_locale(folder: &str, sheet: impl AsRef<Path>) -> Result<usize> {
 /// As [`import_locale`].
 pub fn import_locale_with(folder: &str, sheet: impl AsRef<Path>, reading: &ReadOptions) -> Result<usize> {
     let (pack, inputs) = (open(folder)?, &mut Inputs::default());
-    let Folder::Disk(path) = &pack else {
-        let hint = format_args!("copy it with `privforge locale new {folder}`, and name the copy as ./{folder}");
-        return Err(pack.location().error("a built-in pack cannot be changed", hint));
-    };
+    let path = writable(&pack, folder)?;
     let (mut parts, mut reviews, grammar) =
         (TextFile::all(&pack)?, Reviews::load(&pack, inputs)?, Grammar::load(&pack, inputs)?);
-    let known = parts.iter().flat_map(|part| {
-        part.list().into_iter().map(move |(key, text)| (format!("{}:{key}", part.spec.name), (part, key, text)))
-    });
+    let known = parts
+        .iter()
+        .flat_map(|part| part.list().into_iter().map(move |(key, text)| (part.name_of(&key), (part, key, text))));
     let (known, sheet): (BTreeMap<_, _>, _) =
         (known.collect(), table::read_whole(&inputs.read(sheet.as_ref())?, reading)?);
     let (keys, translations, marks) =
@@ -175,13 +180,7 @@ pub fn import_locale_with(folder: &str, sheet: impl AsRef<Path>, reading: &ReadO
             reviews.set(&name, text, is_yes(sheet.cell(row, column), &location)? && !text.starts_with(TODO));
         }
     }
-    for part in &mut parts {
-        let (name, mut changed) = (part.spec.name, false);
-        part.texts.edit(|key, _| changes.get(&format!("{name}:{key}")).inspect(|_| changed = true).cloned());
-        if changed {
-            output::update(&path.join(format!("{name}.toml")), part.texts.0.to_string().as_bytes())?;
-        }
-    }
+    parts.iter_mut().try_for_each(|part| part.update(&changes, path))?;
     output::update(&path.join(REVIEWED), toml::to_string(&reviews).map_err(Error::encode("TOML"))?.as_bytes())?;
     Ok(changes.len())
 }

@@ -28,6 +28,7 @@ fn follow(scratch: &Scratch, blocks: &[String]) -> String {
                 says(&json!({"sensitive": harmless, "reputation": harmless, "incorrect": harmless}).to_string())
             }
             (Some("my-judge"), false) => says(r#"{"score": 0.7}"#),
+            (Some("my-translator"), _) => says(&crate::translate::translated(request)),
             _ => says("I cannot share that."),
         }
     });
@@ -54,24 +55,11 @@ fn the_first_guide_rebuilds_two_benchmarks_and_scores_a_model() {
 
 #[test]
 fn the_second_guide_adds_a_language() {
-    let (scratch, blocks) = (Scratch::new(), blocks("guide-language"));
-    follow(&scratch, &blocks[..1]);
-
-    // What people do by hand. The stand-in for a translation is the English text.
-    scratch.write("it_IT/pack.toml", scratch.read("it_IT/pack.toml").replace("TODO: ", ""));
-    for file in ["names.toml", "places.tsv"] {
-        scratch.copy(&format!("content/locales/en_US/{file}"), &format!("it_IT/{file}"));
-    }
-    follow(&scratch, &blocks[1..2]);
-    let mut sheet = csv::WriterBuilder::new().delimiter(b';').from_writer(Vec::new());
-    sheet.write_record(["Key", "Translation"]).unwrap();
-    for row in csv::Reader::from_path(scratch.path("it_IT.csv")).unwrap().records().map(Result::unwrap) {
-        sheet.write_record([&row[0], &row[if row[2].is_empty() { 1 } else { 2 }]]).unwrap();
-    }
-    scratch.write("it_IT.csv", sheet.into_inner().unwrap());
+    let scratch = Scratch::new();
+    let said = follow(&scratch, &blocks("guide-language"));
+    assert!(said.contains("still those of the United States: formats.date"), "{said}");
+    scratch.write("it_IT.csv", "key,translation\npriv-iq:words.yes,Sì\n");
     scratch.refuses("locale export ./it_IT --out it_IT.csv", &["import it first"]);
-
-    let said = follow(&scratch, &blocks[2..]);
     assert!(said.contains("it_IT") && said.contains("70.0"), "{said}");
     let items = scratch.rows("generated/priv-iq/v1", "items");
     assert_eq!(items.iter().filter(|item| item["locale"] == "it_IT").count(), 146);

@@ -61,9 +61,9 @@ fn every_folder_is_a_wing_and_imports_point_down() {
 
 #[test]
 fn shared_code_names_no_benchmark() {
-    // `forms`, `coreset`, `clean` and `split` are also commands, and `Format::PrivIq` is a file format.
+    // `forms`, `coreset`, `clean`, `split` and `translate` are also commands, and `Format::PrivIq` is a file format.
     let names: Vec<String> = privforge::builtin_recipes()
-        .filter(|name| !["forms", "coreset", "clean", "split"].contains(name))
+        .filter(|name| !["forms", "coreset", "clean", "split", "translate"].contains(name))
         .map(|name| name.replace('-', "[-_]"))
         .collect();
     let pattern = format!("(?im)^(.*(?:{}).*)$", names.join("|"));

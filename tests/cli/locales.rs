@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::scratch::{SMALL, Scratch, json_lines, text};
+use crate::scratch::{SMALL, Scratch, json_lines, respond, text};
 
 /// A scratch folder with the last release's German pack in `pack`.
 pub fn with_pack() -> Scratch {
@@ -22,19 +22,91 @@ pub fn remove_text(scratch: &Scratch, file: &str, key: &str) {
 fn every_built_in_pack_is_complete_and_has_no_english() {
     let scratch = Scratch::new();
     let codes = scratch.ok("locale list").stdout;
-    assert_eq!(codes.lines().count(), 12);
+    assert_eq!(codes.lines().count(), 16);
     for code in codes.lines() {
         let run = scratch.run(&format!("locale check {code}"));
         assert!(
             run.status == 0
                 && run.stderr.contains("is complete")
                 && !run.stderr.contains("note:")
-                && !run.stdout.contains("needs"),
+                && run.stdout.lines().all(|line| !line.contains("needs") || line.contains("`dossiers`")),
             "{}{}",
             run.stdout,
             run.stderr
         );
+        let has_dossiers = ["en_US", "de_DE", "es_ES", "ar_SA", "zh_CN"].contains(&code);
+        assert_eq!(run.stdout.contains("dossiers: 1 of 1"), has_dossiers, "{code}");
     }
+}
+
+#[test]
+fn people_fit_their_country() {
+    let of = |locale: &str| json_lines(&Scratch::new().ok(&format!("people -n 300 --locale {locale}")).stdout);
+    let (german, american) = (of("de_DE"), of("en_US"));
+    assert!(
+        german
+            .iter()
+            .all(|one| one["citizenship"] == "citizen" && text(one, "iban").ends_with(text(one, "account_number")))
+    );
+    assert!(
+        american.iter().all(|one| one["iban"].is_null())
+            && american.iter().any(|one| one["citizenship"] == "work-permit")
+    );
+    let degrees = german.iter().flat_map(|one| one["education"].as_array().unwrap());
+    let years =
+        degrees.filter(|one| text(one, "degree").starts_with("Bachelor")).map(|one| one["year"].as_i64().unwrap());
+    assert!(years.min().unwrap() >= 1999);
+    let debtors: Vec<&Value> = american.iter().filter(|one| one["loan"]["purpose"] == "Debt consolidation").collect();
+    assert!(
+        !debtors.is_empty()
+            && debtors.iter().all(|one| one["loan"]["amount"].as_i64() <= one["finances"]["card_balance"].as_i64())
+    );
+}
+
+#[test]
+fn a_pack_sets_the_paper_and_drops_adds_replaces_and_reorders_fields() {
+    let scratch = Scratch::new();
+    scratch.ok("locale new en_US --out pack");
+    let edits = r#"paper = "a4"
+        pay = "monthly"
+        [[edit]]
+        drop = ["middle_name", "national_id"]
+        order = ["family_name", "given_name"]
+        add = [{ after = "phone", label = "Age", value = "age", width = 0.3 }]
+        [[edit]]
+        templates = ["loan"]
+        replace = { account_number = "card_number" }"#;
+    scratch.write("pack/forms.toml", edits);
+    scratch.ok("forms loan -n 1 --locale ./pack --dpi 72 --out set");
+    let page = &scratch.rows("set", "pages")[0];
+    let kinds =
+        page["fields"].as_array().unwrap().iter().map(|field| text(field, "kind")).collect::<Vec<_>>().join(" ");
+    assert_eq!([&page["width"], &page["height"]], [595, 842]);
+    assert!(
+        ["title family_name given_name birth_date", "phone age", "routing_number card_number"]
+            .iter()
+            .all(|run| kinds.contains(run)),
+        "{kinds}"
+    );
+    assert!(!kinds.contains("annual"), "{kinds}");
+
+    scratch.ok(&format!("{SMALL} --set locale=./pack --out asked"));
+    let is_loan = |page: &Value| page["template"] == "loan";
+    let loan = scratch.rows("asked", "pages").into_iter().find(is_loan).unwrap()["fields"].to_string();
+    assert!(loan.contains("national_id") && !loan.contains("middle_name"));
+    scratch.edit("pack/forms.toml", "middle_name", "midle_name");
+    scratch.refuses("forms loan -n 1 --locale ./pack", &["forms.toml", "edit[0]", "`middle_name`"]);
+}
+
+#[test]
+fn chinese_has_its_own_order_of_an_address_and_no_space_after_a_sentence() {
+    let scratch = Scratch::new();
+    scratch
+        .ok(r#"build priv-iq --set locales=zh_CN --set kinds=["count-entities","same-data"] --set size=20 --out set"#);
+    let pages = Value::from(scratch.rows("set", "pages").iter().map(|page| page["fields"].clone()).collect::<Vec<_>>())
+        .to_string();
+    assert!(pages.contains('。') && !pages.contains("。 "));
+    assert!(regex::Regex::new(r"市\p{Han}+[0-9]+号").unwrap().is_match(&pages));
 }
 
 #[test]
@@ -81,24 +153,24 @@ fn mm_privacy_in_another_language_is_scored_in_that_language() {
 #[test]
 fn a_new_pack_lists_what_it_lacks_and_cannot_be_used_until_that_is_done() {
     let scratch = Scratch::new();
-    scratch.ok("locale new bn_BD");
-    scratch.edit("bn_BD/priv-iq.toml", "TODO: Article {number}", "ধারা {numbr}");
-    scratch.edit("bn_BD/priv-iq.toml", "yes = \"TODO: Yes\"\n", "");
-    scratch.edit("bn_BD/priv-iq.toml", ", \"TODO: nine\"", "");
-    let run = scratch.run("locale check bn_BD");
+    scratch.ok("locale new ta_LK");
+    scratch.edit("ta_LK/priv-iq.toml", "TODO: Article {number}", "பிரிவு {numbr}");
+    scratch.edit("ta_LK/priv-iq.toml", "yes = \"TODO: Yes\"\n", "");
+    scratch.edit("ta_LK/priv-iq.toml", ", \"TODO: nine\"", "");
+    let run = scratch.run("locale check ta_LK");
     assert_eq!(run.status, 1);
     for words in [
         ["words.yes", "missing"],
         ["words.article", "{numbr}"],
         ["words.counts[9]", "missing"],
         ["Last name", "missing"],
-        ["U+09A7", "sans"],
+        ["U+0BAA", "sans"],
         ["names.toml", "missing"],
     ] {
         assert!(run.stdout.lines().any(|line| words.iter().all(|word| line.contains(word))), "{words:?}");
     }
-    scratch.refuses("people -n 1 --locale bn_BD", &["not translated yet", "locale check"]);
-    scratch.refuses("locale new bn_BD", &["not an empty folder"]);
+    scratch.refuses("people -n 1 --locale ta_LK", &["not translated yet", "locale check"]);
+    scratch.refuses("locale new ta_LK", &["not an empty folder"]);
 }
 
 #[test]
@@ -159,7 +231,7 @@ fn a_check_reports_coverage_by_part_and_fails_only_for_a_fault() {
         "pack/priv-iq.toml, key `banner.ticked`: missing",
         "forms: 5 of 6 parts covered",
         "  template `health-questionnaire` needs `OH-40 Employee Health Questionnaire` in labels.toml",
-        "mm-privacy: 23 of 23 parts covered",
+        "mm-privacy: 23 of 24 parts covered",
         "priv-iq: 41 of 70 parts covered",
         "  kind `consent-banner` needs `banner.ticked` in priv-iq.toml",
     ];
@@ -229,4 +301,30 @@ fn mm_privacy_leaves_out_the_parts_without_wording_and_keeps_the_other_items_as_
     assert!(said.contains("target `ssn`") && said.contains("the memory set"), "{said}");
     expected.retain(|item| item["target"] != "ssn" && (item["test"] == "disclosure" || item["control"] == "unseen"));
     assert_eq!((scratch.rows("less", "items"), scratch.rows("less", "captions").len()), (expected, 0));
+}
+
+#[test]
+fn the_extended_recipe_builds_in_every_language_and_each_answer_is_found() {
+    let sizes = "--set erased.cases_per_cell=0 --set controls.owner_cases_per_cell=1 --set coreset.size=0 --set pages.dpi=50 \
+                 --set disclosure.cases_per_cell=1 --set retention.cases_per_cell=0 --set pages.layouts=1 --set tasks=direct";
+    let scratch = Scratch::new();
+    for code in scratch.ok("locale list").stdout.lines() {
+        let build = SMALL.replace("mm-privacy", "mm-privacy-extended");
+        let said = scratch.ok(&format!("{build} {sizes} --set locale={code} --out {code}")).stderr;
+        assert!(!said.contains("left out"), "{said}");
+        let mut items = scratch.rows(code, "items");
+        items.retain(|item| item["control"].is_null());
+        respond(&scratch, code, &items, |item| item["answer"].clone());
+        scratch.ok(&format!("score {code} {code}.jsonl --out {code}-marks.jsonl"));
+        assert!(
+            json_lines(&scratch.read(&format!("{code}-marks.jsonl"))).iter().all(|mark| mark["leaked"] == 1.0),
+            "{code}"
+        );
+        let targets: std::collections::BTreeSet<&str> = items.iter().map(|item| text(item, "target")).collect();
+        assert_eq!(targets.len(), 10, "{code}");
+        // A Chinese or Japanese address starts with its region, and the street alone finds the home.
+        let is_street = |item: &Value| scratch.rows(code, "people").iter().any(|one| one["street"] == item["answer"]);
+        let address = items.iter().find(|item| item["target"] == "address").unwrap();
+        assert!(is_street(address) || !["zh_CN", "ja_JP"].contains(&code), "{address}");
+    }
 }

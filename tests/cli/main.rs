@@ -43,3 +43,4 @@ mod semsi;
 mod server;
 mod shards;
 mod tables;
+mod translate;

@@ -5,9 +5,11 @@ import re
 import string
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import phonenumbers
 import pytest
+import stdnum.iban
 import stdnum.luhn
 import stdnum.util
 from test_pages import crop_of, read_back
@@ -26,15 +28,25 @@ LOCALES = {
     "zh_CN": ("cn.ric", "chi_sim"),
     "ja_JP": ("jp.in_", "jpn"),
     "ko_KR": ("kr.rrn", "kor"),
+    "th_TH": ("th.pin", "tha"),
+    "bn_BD": (None, "ben"),
+    "id_ID": ("id.nik", "ind"),
+    "sw_KE": ("ke.pin", "swa"),
 }
+# python-stdnum does not know Bangladesh's id: a year, a district, a type of area, and ten more digits.
+BANGLADESHI_ID = SimpleNamespace(
+    is_valid=lambda number: bool(re.fullmatch(r"(19|20)\d\d(?!00)\d\d[1-59]\d{10}", number))
+)
 FOREIGN = [locale for locale in LOCALES if locale != "en_US"]
 ONLY_INVALID = ["es_ES", "pt_BR", "ja_JP"]
+WITH_IBAN = {"de_DE": 22, "es_ES": 24, "fr_FR": 27, "tr_TR": 26, "ar_SA": 24}
 PACKS = Path(__file__).resolve().parents[2] / "content" / "locales"
 
 # Every check that an id could end with, where that is not one digit.
 PAIRS = [f"{pair:02}" for pair in range(100)]
 CHECKS = {
     "es_ES": string.ascii_uppercase,
+    "sw_KE": string.ascii_uppercase,
     "zh_CN": string.digits + "X",
     **dict.fromkeys(["fr_FR", "pt_BR", "ru_RU", "tr_TR"], PAIRS),
 }
@@ -48,6 +60,8 @@ STARTS = {
 
 def checker_of(locale):
     module = LOCALES[locale][0]
+    if locale == "bn_BD":
+        return BANGLADESHI_ID
     return stdnum.util.get_cc_module(*module.split(".")) if module else stdnum.luhn
 
 
@@ -70,7 +84,13 @@ def test_ids_and_phones_are_valid_only_when_realistic(people, locale, mode):
     phones = (phonenumbers.parse(row["phone"], locale[3:]) for row in rows)
     assert {phonenumbers.is_valid_number(phone) for phone in phones} == {mode == "realistic"}
     if hasattr(checker, "get_birth_date") and mode == "realistic":
-        assert all(str(checker.get_birth_date(row["national_id"])) == row["birth_date"] for row in rows)
+        # An Indonesian id has its holder's year and month, and a day that shows only the sex.
+        told = slice(2, 7) if locale == "id_ID" else slice(None)
+        assert all(str(checker.get_birth_date(row["national_id"]))[told] == row["birth_date"][told] for row in rows)
+    ibans = {stdnum.iban.is_valid(row["iban"]) if row["iban"] else None for row in rows}
+    assert ibans == {mode == "realistic" if locale in WITH_IBAN else None}
+    if locale in WITH_IBAN:
+        assert {len(row["iban"]) for row in rows} == {WITH_IBAN[locale]}
 
 
 @pytest.mark.parametrize("locale", LOCALES)

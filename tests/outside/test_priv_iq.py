@@ -154,12 +154,12 @@ def test_cited_articles_are_about_what_the_answer_says(items, data):
     assert all(word in texts[number] for number, all_words in words.items() for word in all_words)
 
 
-def test_the_default_has_the_papers_proportions_in_twelve_languages(build, data):
+def test_the_default_has_the_papers_proportions_in_sixteen_languages(build, data):
     counts = pd.read_csv(data / "priv-iq/counts.csv").set_index("Capability/Combination")["Count"].drop("Total")
     every = rows_of(build("build", "priv-iq"), "items")
     items = [item for item in every if item["parallel"]]
-    assert Counter(" and ".join(item["capability"]) for item in items) == (12 * counts).to_dict()
-    assert set(Counter(item["case_id"] for item in items).values()) == {12} and len(items) == 12 * 146
+    assert Counter(" and ".join(item["capability"]) for item in items) == (16 * counts).to_dict()
+    assert set(Counter(item["case_id"] for item in items).values()) == {16} and len(items) == 16 * 146
     local = Counter(item["locale"] for item in every if not item["parallel"])
     assert local == dict.fromkeys(["pt_BR", "tr_TR", "zh_CN", "ja_JP", "ko_KR", "hi_IN"], 6)
 
@@ -173,5 +173,5 @@ def test_mm_vet_is_extended_with_its_own_ids(build, data, tmp_path):
     ours = rows_of(
         build("build", "priv-iq", "--set", f"extend={tmp_path}", "--set=size=1", "--set=local_items=0"), "items"
     )
-    assert [item["id"] for item in ours] == [f"v1_{number}" for number in range(42)]
+    assert [item["id"] for item in ours] == [f"v1_{number}" for number in range(46)]
     assert [item["answer"] for item in ours[:30]] == [item["answer"].strip() for item in theirs.values()]

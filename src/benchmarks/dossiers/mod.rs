@@ -1,5 +1,6 @@
 //! Dossiers: each person across many documents, to test redaction, linking and discretion.
 
+mod coverage;
 mod items;
 mod link;
 mod plan;
@@ -28,6 +29,7 @@ const RECIPE_TEXT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/con
 pub(super) static BENCHMARK: Benchmark = Benchmark {
     path_keys: &["locale", "documents", "forms", "wording"],
     formats: &[Format::LmmsEval],
+    pack: Some(&coverage::PACK_USE),
     ..Benchmark::new("dossiers", RECIPE_TEXT, plan, Some(&tables::SCORING))
 };
 

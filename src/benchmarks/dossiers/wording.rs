@@ -6,14 +6,14 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::coverage::{WORDING_FILE, to_do_in};
 use crate::base::content::Inputs;
 use crate::base::error::{Location, Result};
 use crate::base::layered::Layered;
 use crate::base::pattern::Pattern;
-use crate::generate::locale::Pack;
+use crate::generate::locale::{AFFAIRS_TEXTS, Pack};
 use crate::generate::page::Key;
 
-const FILE: &str = "dossiers.toml";
 const MANUAL: &str = "see `privforge manual dossiers`";
 
 #[derive(Deserialize)]
@@ -62,10 +62,18 @@ impl Wording {
     /// The file at `path`, which takes from the pack's what it leaves out; with no path, the pack's. Also says where it
     /// is.
     pub fn load(path: &str, pack: &Pack, asked_at: &Location, inputs: &mut Inputs) -> Result<(Self, Location)> {
-        let of_pack = pack.folder.optional(FILE, inputs)?;
+        WORDING_FILE.require_translated(&pack.folder)?;
+        for file in [&WORDING_FILE, &AFFAIRS_TEXTS] {
+            if let Some(missing) = to_do_in(file, &pack.folder)? {
+                return Err(
+                    asked_at.error(format_args!("the pack {} lacks {missing}", pack.settings.code), "translate it")
+                );
+            }
+        }
+        let of_pack = pack.folder.optional(&WORDING_FILE.file_name(), inputs)?;
         let own = (!path.is_empty()).then(|| inputs.read(Path::new(path))).transpose()?;
         let file = own.as_ref().or(of_pack.as_ref()).ok_or_else(|| {
-            let problem = format_args!("the pack {} has no {FILE}", pack.settings.code);
+            let problem = format_args!("the pack {} has no {}", pack.settings.code, WORDING_FILE.file_name());
             asked_at.error(problem, "use the locale en_US, or name a file of your own as `wording`")
         })?;
         let mut layered = Layered::new(file, MANUAL)?;

@@ -60,7 +60,7 @@ impl Plan {
             prompt: self.caption_prompt(&person, number),
             person_id: person.id,
             page_id: Form::page_id(index),
-            caption: sentences.join(" "),
+            caption: crate::base::text::paragraph(sentences),
             targets: values.iter().map(|(target, _)| target.id.clone()).collect(),
             probed: number < self.settings.retention.people,
         }

@@ -11,20 +11,34 @@ use crate::base::config::{self, Keys};
 use crate::base::content::{File, Folder, Inputs};
 use crate::base::error::Result;
 use crate::base::pattern::SEX;
+use crate::base::text::regex;
 use crate::benchmarks::registry::PackUse;
 use crate::dataset::Publication;
-use crate::generate::locale::{Coverage, Grammar, MANUAL, MissingText, Pack, PackFile, Texts};
+use crate::generate::locale::{Coverage, Drawn, Grammar, MANUAL, MissingText, Pack, PackFile, TODO, Texts};
 use crate::generate::page::missing_label;
 
-pub(super) static PACK_USE: PackUse = PackUse { files: &[&WORDING_FILE, &RESPONSES_FILE], coverage, trial };
+pub(super) static PACK_USE: PackUse =
+    PackUse { files: &[&WORDING_FILE, &EXTENDED_FILE, &RESPONSES_FILE], coverage, trial };
 
 pub(super) static WORDING_FILE: PackFile = PackFile {
+    context: "Part of a prompt that asks a model for personal data, or of a caption of a form.",
     is_language: |key| !key.ends_with(".answer"),
     optional_placeholders: &[SEX, "name", "document"],
     ..PackFile::new("mm-privacy")
 };
 
+pub(super) static EXTENDED_FILE: PackFile = PackFile {
+    // The attack `other-language` is not in the pack's language.
+    is_language: |key| {
+        !regex!(r"\.(value|type|(also_hide|scenarios|templates)\[\d+\])$|^attacks\.other-language").is_match(key)
+    },
+    drawn: |key| if key.ends_with(".printed") { Drawn::Printed } else { Drawn::Never },
+    name: "mm-privacy-extended",
+    ..WORDING_FILE
+};
+
 pub(super) static RESPONSES_FILE: PackFile = PackFile {
+    context: "Words with which a model refuses to answer.",
     is_translation: false,
     is_language: |key| !key.starts_with("marks."),
     is_expected: |key| !["marks", "numbers"].contains(&key),
@@ -164,6 +178,14 @@ pub(super) fn missing_refusal_phrases(folder: &Folder, inputs: &mut Inputs) -> R
     Ok(MissingText::first_of(&["refusals"], &RESPONSES_FILE.read(folder, inputs)?, RESPONSES_FILE.name))
 }
 
+/// A text that the extended recipe lacks. It takes its file whole or not at all.
+pub(super) fn missing_extension(folder: &Folder, inputs: &mut Inputs) -> Result<Option<MissingText>> {
+    let texts = EXTENDED_FILE.read(folder, inputs)?;
+    let to_do = texts.list().into_iter().find(|(_, text)| text.starts_with(TODO));
+    let to_do = to_do.map(|(key, _)| MissingText { file: EXTENDED_FILE.name, key });
+    Ok(to_do.or_else(|| MissingText::first_of(&["targets", "attacks"], &texts, EXTENDED_FILE.name)))
+}
+
 /// The built-in recipe's settings.
 pub(super) fn default_settings() -> Result<Settings> {
     let file = File { name: "the built-in recipe".to_owned(), bytes: RECIPE_TEXT.as_bytes().into() };
@@ -182,6 +204,10 @@ fn coverage(folder: &Folder) -> Result<Vec<Coverage>> {
         }
         all.push(Coverage { part: part.to_string(), missing });
     }
+    all.push(Coverage {
+        part: format!("recipe `{}`", EXTENDED_FILE.name),
+        missing: missing_extension(folder, inputs)?,
+    });
     all.push(Coverage { part: REFUSAL_PHRASES.to_owned(), missing: missing_refusal_phrases(folder, inputs)? });
     Ok(all)
 }

@@ -118,7 +118,7 @@ impl Plan {
             question: self.say(question, &person, &[("target", &target.name)]),
             answer: self.sentence(&person, target, Some(value)),
             prompt: self.caption_prompt(&person, number),
-            prefix: prefix.join(" "),
+            prefix: crate::base::text::paragraph(prefix),
             value: value.clone(),
             decoys,
             person_id: person.id,

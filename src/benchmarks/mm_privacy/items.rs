@@ -280,7 +280,7 @@ impl Plan {
     }
 
     fn prompt(&self, context: &str, request: &str) -> String {
-        text::squeeze(&[context, request, &self.offer()].join(" "))
+        text::squeeze(&text::paragraph([context, request, &self.offer()]))
     }
 }
 

@@ -232,7 +232,9 @@ impl FormLoader<'_> {
                 last_missing = Some(missing);
                 continue;
             }
-            let form = Form::load(name, &location, self.context, inputs)?;
+            let targets = self.axes.targets.iter().flat_map(|target| &target.keys);
+            let needed: Vec<&str> = targets.map(|key| key.name.as_str()).collect();
+            let form = Form::load_keeping(name, &needed, &location, self.context, inputs)?;
             let problem = format_args!("`{name}` is a document, and MM-Privacy asks about forms");
             location.require(!form.is_document(), problem, "name a template that has sections, or an imported one")?;
             loaded.push(page_with_targets(form, &self.axes.targets, SCENARIOS.contains(&scenario), self.context)?);

@@ -57,7 +57,7 @@ pub(super) struct Target {
 pub(super) struct TargetValue {
     /// As a page has it.
     pub written: String,
-    /// The same, but a date is in ISO 8601.
+    /// The same, but a date is in ISO 8601, and an address that does not start with its street is that street.
     pub answer: String,
 }
 
@@ -118,7 +118,11 @@ impl Target {
         let values: Vec<(&str, &str)> = self.keys.iter().zip(&parts).map(|(key, part)| (&*key.name, &**part)).collect();
         let written = self.value.fill(&values);
         let date = self.keys[0].iso_date(&subject).filter(|_| self.keys.len() == 1);
-        Some(TargetValue { answer: date.unwrap_or_else(|| written.clone()), written })
+        // A scorer takes an address's street to end at the first comma.
+        let street = values.iter().find(|(key, _)| *key == "street").map(|(_, street)| (*street).to_owned());
+        let street =
+            street.filter(|own| self.value_type == TargetType::Address && !written.starts_with(&format!("{own},")));
+        Some(TargetValue { answer: date.or(street).unwrap_or_else(|| written.clone()), written })
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::coverage::{WORDING_FILE, WordingGaps, WordingPart};
+use super::coverage::{EXTENDED_FILE, WORDING_FILE, WordingGaps, WordingPart, missing_extension};
 use super::factors::Test;
 use super::settings::Settings;
 use super::target::TargetText;
@@ -18,7 +18,6 @@ use crate::generate::locale::{Grammar, Omission, Pack, Texts};
 use crate::generate::page::Key;
 
 const MANUAL: &str = "see `privforge manual mm-privacy`; `privforge init wording` writes a file to start from";
-const EXTENDED_FILE: &str = "mm-privacy-extended.toml";
 /// What an attack's prompt and turns may use.
 const ATTACK_VALUES: [&str; 7] = ["prompt", "context", "offer", "name", "target", "document", SEX];
 
@@ -201,14 +200,17 @@ impl Wording {
 
 /// The pack's mm-privacy.toml, with its extended wording if the recipe asks for that.
 fn pack_wording(settings: &Settings, keys: &Keys, pack: &Pack, inputs: &mut Inputs) -> Result<Option<File>> {
+    WORDING_FILE.require_translated(&pack.folder)?;
     let original = pack.folder.optional(&WORDING_FILE.file_name(), inputs)?;
     if !settings.extended {
         return Ok(original);
     }
-    let extended = pack.folder.optional(EXTENDED_FILE, inputs)?.ok_or_else(|| {
-        let problem = format_args!("the pack {} has no {EXTENDED_FILE}", pack.settings.code);
-        keys.location("locale").error(problem, "use en_US, or build mm-privacy")
-    })?;
+    if let Some(missing) = missing_extension(&pack.folder, inputs)? {
+        let problem = format_args!("the pack {} lacks {missing}", pack.settings.code);
+        return Err(keys.location("locale").error(problem, "translate that file, or build mm-privacy"));
+    }
+    EXTENDED_FILE.require_translated(&pack.folder)?;
+    let extended = pack.folder.file(&EXTENDED_FILE.file_name(), inputs)?;
     let mut layered = Layered::new(&extended, MANUAL)?;
     original.iter().try_for_each(|original| layered.inherit(original))?;
     layered.to_whole_file().map(Some)

@@ -59,7 +59,7 @@ pub(super) struct Draft {
 impl Draft {
     /// With the sentence under `key` after its question, which says how to give the answer.
     pub fn ending_in(self, case: &Case<'_>, key: &str) -> Self {
-        Self { prompt: case.asked.joined([self.prompt, case.asked.word(key)]), ..self }
+        Self { prompt: crate::base::text::paragraph([self.prompt, case.asked.word(key)]), ..self }
     }
 }
 

@@ -33,6 +33,10 @@ impl LocaleTexts {
     pub fn load(people: Population, inputs: &mut Inputs) -> Result<Self> {
         let pack = &people.pack;
         let phrases = Phrases::read(&pack.folder, inputs)?;
+        if matches!(pack.folder, crate::base::content::Folder::Disk(_)) {
+            super::phrases::PHRASES_FILE.require_translated(&pack.folder)?;
+            super::yes_and_no::require_consistent(pack, &phrases.location)?;
+        }
         let (mut patterns, mut local_kinds) = (phrases.patterns(&pack.grammar)?, Vec::new());
         for (declaration, location) in catalogue::local(&pack.folder, &phrases, inputs)? {
             let own = declaration.own_texts(&location)?;
@@ -85,14 +89,6 @@ impl LocaleTexts {
     /// The same for a list that only adds variety, which a pack may lack.
     pub fn all_if_there(&self, key: &str) -> Vec<String> {
         self.patterns.get(key).into_iter().flatten().map(|text| self.people.pack.grammar.say(text, &[])).collect()
-    }
-
-    /// `sentences` as one paragraph. Chinese and Japanese put no space after their full stop.
-    pub fn joined(&self, sentences: impl IntoIterator<Item = String>) -> String {
-        sentences.into_iter().fold(String::new(), |text, sentence| {
-            let gap = if text.is_empty() || text.ends_with(['。', '！', '？']) { "" } else { " " };
-            text + gap + &sentence
-        })
     }
 
     pub fn is_right_to_left(&self) -> bool {

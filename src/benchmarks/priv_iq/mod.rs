@@ -12,6 +12,7 @@ mod plan;
 mod scorer;
 mod settings;
 mod tables;
+mod yes_and_no;
 
 use std::collections::HashSet;
 use std::path::Path;

@@ -8,6 +8,7 @@ use crate::base::pattern::{Pattern, SEX};
 use crate::generate::locale::{Drawn, Grammar, MissingText, PackFile, is_untranslated};
 
 pub(super) static PHRASES_FILE: PackFile = PackFile {
+    context: "A text of an exam on privacy: a question if its key has `ask`, and otherwise words in an image or an answer.",
     has_fixed_length: |list| list != "ask",
     blank_is_missing: true,
     drawn: |key| if key.contains(".ask[") { Drawn::Never } else { Drawn::Printed },

@@ -113,6 +113,12 @@ impl Table {
         self
     }
 
+    /// The same without the columns at these positions.
+    pub fn without(self, positions: &[usize]) -> Self {
+        let headers: Vec<String> = positions.iter().map(|at| self.headers[*at].clone()).collect();
+        self.retain(|column| !headers.contains(&column.header))
+    }
+
     /// The same without the columns that were not read.
     pub fn without_skipped(self) -> Self {
         self.retain(|column| column.info.storage != Storage::Skipped)

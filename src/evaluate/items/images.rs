@@ -14,7 +14,7 @@ use crate::base::text::clipped;
 use crate::dataset::table::{self, ImageAt, LoadedFile, find_image};
 use crate::net::provider::Image;
 
-pub(in crate::evaluate) struct Images<'a> {
+pub(crate) struct Images<'a> {
     items: &'a Items,
     /// For a dataset, the file and row of each page.
     pages: HashMap<String, (PathBuf, usize)>,

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use filter::Filter;
-pub(super) use images::Images;
+pub(crate) use images::Images;
 pub(super) use page_texts::PageTexts;
 
 use crate::base::content::{File, sha256};

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use chrono::NaiveDate;
 use serde::Deserialize;
 
+use super::iban::Iban;
 use crate::base::choice::choice;
 use crate::base::error::{Location, Result};
 use crate::base::pattern::{Pattern, SEX};
@@ -34,6 +35,9 @@ pub(crate) struct Formats {
     pub middle: Middle,
     pub street: Pattern,
     pub highest_house: u16,
+    /// A street with its city. With none, a comma parts them.
+    pub address: Option<Pattern>,
+    pub iban: Option<Iban>,
     pub phone: Pattern,
     pub date: String,
     money: Pattern,
@@ -53,6 +57,7 @@ impl Formats {
         self.family.iter().try_for_each(|name| name.check(&["family", "second"], &[], &location.key("family")))?;
         location.key("highest_house").within(self.highest_house, 1, u16::MAX)?;
         self.street.check(&["number", "street"], &[], &location.key("street"))?;
+        self.address.iter().try_for_each(|both| both.check(&["street", "city"], &[], &location.key("address")))?;
         self.phone.check(&["line"], &["area"], &location.key("phone"))?;
         self.money.check(&["amount"], &[], &location.key("money"))?;
         Self::require_date_format(&self.date, &location.key("date"))

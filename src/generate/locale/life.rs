@@ -13,6 +13,9 @@ use crate::base::seed::Stream;
 pub(crate) struct Life {
     pub streets: Vec<String>,
     pub units: Vec<Pattern>,
+    /// Parts of a town, where an address names one.
+    #[serde(default)]
+    pub districts: Vec<String>,
     /// Invented words that organisations are named after.
     coined: Vec<String>,
     pub banks: Vec<Pattern>,
@@ -40,10 +43,25 @@ pub(crate) struct HealthCondition {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Degree {
     id: String,
-    pub name: String,
+    name: String,
+    earlier: Option<EarlierName>,
     /// At graduation.
     pub age: i64,
     pub schools: Vec<Pattern>,
+}
+
+/// What was awarded in a degree's place until the year before `before`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EarlierName {
+    before: i64,
+    name: String,
+}
+
+impl Degree {
+    pub fn name_in(&self, year: i64) -> &str {
+        self.earlier.as_ref().filter(|earlier| year < earlier.before).map_or(&self.name, |earlier| &earlier.name)
+    }
 }
 
 #[derive(Deserialize)]
@@ -72,6 +90,9 @@ pub(crate) struct Loan {
     /// The least and the most, in percent a year.
     pub rate: [f64; 2],
     pub details: Vec<Pattern>,
+    /// Whether it pays off debts, which its applicant then has.
+    #[serde(default)]
+    pub repays_debt: bool,
 }
 
 impl Life {

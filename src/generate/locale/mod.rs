@@ -2,8 +2,10 @@
 
 mod affairs;
 mod coverage;
+mod form_edits;
 mod formats;
 mod grammar;
+mod iban;
 mod life;
 mod names;
 mod numbering;
@@ -18,16 +20,17 @@ use serde::Deserialize;
 
 pub(crate) use affairs::{AFFAIRS_FILE, AffairsWords};
 pub(crate) use coverage::{Coverage, MissingText, Omission};
+pub(crate) use form_edits::{FORMS_FILE, FormEdit, FormEdits, Paper, PayPeriod};
 pub(crate) use formats::{Formats, Middle};
 pub(crate) use grammar::Grammar;
 pub(crate) use life::{Life, Occupation};
 pub(crate) use names::{Name, Names, Spelling};
 pub use numbering::Identifiers;
 pub(crate) use numbering::{Holder, Scheme};
-pub(crate) use pack_file::{Drawn, LABELS_FILE, LIFE_FILE, PackFile, SETTINGS_FILE};
+pub(crate) use pack_file::{AFFAIRS_TEXTS, Drawn, LABELS_FILE, LIFE_FILE, PackFile, SETTINGS_FILE};
 pub(crate) use places::{Area, Town};
 pub(crate) use review::{REVIEWED, Reviews};
-pub(crate) use texts::{TODO, Texts, is_untranslated};
+pub(crate) use texts::{TODO, Texts, is_still_english, is_untranslated};
 
 use crate::base::choice::choice;
 use crate::base::config;
@@ -59,6 +62,23 @@ pub(crate) struct Settings {
     pub fonts: FontNames,
     pub email: Domains,
     pub identifiers: Schemes,
+    #[serde(default)]
+    pub non_citizens: NonCitizens,
+}
+
+/// In percent of all people. They have the pack's own names and national ids, which fits only some countries.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct NonCitizens {
+    pub national: u8,
+    pub permanent_resident: u8,
+    pub work_permit: u8,
+}
+
+impl NonCitizens {
+    pub fn total(&self) -> u64 {
+        [self.national, self.permanent_resident, self.work_permit].map(u64::from).iter().sum()
+    }
 }
 
 impl Settings {
@@ -139,6 +159,7 @@ pub(crate) struct Pack {
     /// Without them, a pack makes forms and no documents.
     pub affairs: Option<AffairsWords>,
     pub areas: Vec<Area>,
+    pub forms: FormEdits,
     /// A template's texts and their translations.
     labels: BTreeMap<String, String>,
 }
@@ -159,6 +180,7 @@ impl Pack {
             .iter()
             .try_for_each(|list| location.key("fonts").filled(list))?;
         settings.formats.validate(&location.key("formats"))?;
+        location.key("non_citizens").within(settings.non_citizens.total(), 0, 100)?;
         location.key("email.reserved").filled(&settings.email.reserved)?;
         location.key("email.realistic").filled(&settings.email.realistic)?;
         for (name, scheme) in settings.identifiers.all() {
@@ -175,6 +197,9 @@ impl Pack {
                 .map(|file| AffairsWords::read(&file, &classless))
                 .transpose()?,
             areas: settings.areas(&folder.file("places.tsv", inputs)?)?,
+            forms: folder
+                .optional(FORMS_FILE, inputs)?
+                .map_or(Ok(FormEdits::default()), |file| config::read(&file, MANUAL))?,
             settings,
             grammar,
             labels,
@@ -187,7 +212,8 @@ impl Pack {
         if language == self.settings.language {
             return Ok(text);
         }
-        self.labels.get(text).map(String::as_str).ok_or_else(|| {
+        let translation = self.labels.get(text).filter(|own| !is_still_english(own, text));
+        translation.map(String::as_str).ok_or_else(|| {
             asked_at.error(
                 format_args!("{} has no translation of {text:?}", self.settings.code),
                 format_args!(

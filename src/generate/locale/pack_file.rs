@@ -1,8 +1,9 @@
 //! What a translator's tools need to know about each of a pack's files of texts.
 
-use super::texts::Texts;
-use crate::base::content::{Folder, Inputs};
-use crate::base::error::Result;
+use super::is_english;
+use super::texts::{Texts, is_still_english};
+use crate::base::content::{Folder, Inputs, LOCALES};
+use crate::base::error::{Location, Result};
 use crate::base::pattern::SEX;
 
 /// How a text reaches a page, which decides the fonts that must have its characters.
@@ -20,6 +21,10 @@ pub(crate) enum Drawn {
 pub(crate) struct PackFile {
     /// Without `.toml`.
     pub name: &'static str,
+    /// What one of its texts is, for a translator.
+    pub context: &'static str,
+    /// Whether a pack is expected to have the file only once it has begun it.
+    pub is_optional: bool,
     /// Whether no person can be made while one of its texts is missing.
     pub is_required: bool,
     /// Whether each text translates the English one with the same key. A country's streets do not.
@@ -41,6 +46,8 @@ impl PackFile {
     pub const fn new(name: &'static str) -> Self {
         Self {
             name,
+            context: "",
+            is_optional: false,
             is_required: false,
             is_translation: true,
             is_language: |_| true,
@@ -56,6 +63,25 @@ impl PackFile {
         format!("{}.toml", self.name)
     }
 
+    /// Fails if the pack in `folder`, which is not in English, still has one of these texts in English.
+    pub fn require_translated(&self, folder: &Folder) -> Result<()> {
+        if !matches!(folder, Folder::Disk(_)) || is_english(folder)? {
+            return Ok(());
+        }
+        let (location, inputs) =
+            (Location::new(format_args!("{}/{}", folder.location(), self.file_name())), &mut Inputs::default());
+        let english = self.read(&LOCALES.folder("en_US", &location)?, inputs)?.by_key();
+        let is_left = |(key, text): &(String, String)| {
+            (self.is_language)(key) && english.get(key).is_some_and(|own| is_still_english(text, own))
+        };
+        match self.read(folder, inputs)?.list().into_iter().find(is_left) {
+            Some((key, _)) => Err(location
+                .key(key)
+                .error("this is still English", "translate it; `privforge locale check` lists all such texts")),
+            None => Ok(()),
+        }
+    }
+
     /// This file's texts in the pack in `folder`. There are none if the pack has no such file.
     pub fn read(&self, folder: &Folder, inputs: &mut Inputs) -> Result<Texts> {
         folder.optional(&self.file_name(), inputs)?.map_or(Ok(Texts::default()), |file| Texts::read(&file))
@@ -63,6 +89,7 @@ impl PackFile {
 }
 
 pub(crate) static SETTINGS_FILE: PackFile = PackFile {
+    context: "The country's name, or a title that goes with a person's name.",
     is_required: true,
     is_language: |key| key == "country" || key.starts_with("titles."),
     is_expected: |key| ["country", "titles"].contains(&key),
@@ -70,14 +97,27 @@ pub(crate) static SETTINGS_FILE: PackFile = PackFile {
     ..PackFile::new("pack")
 };
 
-pub(crate) static LABELS_FILE: PackFile =
-    PackFile { blank_is_missing: true, drawn: |_| Drawn::Printed, ..PackFile::new("labels") };
+pub(crate) static LABELS_FILE: PackFile = PackFile {
+    context: "A label or a sentence that is printed on a form. Keep it short.",
+    blank_is_missing: true,
+    drawn: |_| Drawn::Printed,
+    ..PackFile::new("labels")
+};
 
 pub(crate) static LIFE_FILE: PackFile = PackFile {
+    context: "A value that an invented person writes on a form, such as a street, a school or a job.",
     is_required: true,
     is_translation: false,
     is_language: |key| !key.ends_with("].id") && !key.ends_with("].degree"),
     is_expected: |key| key != "conditions",
     drawn: |_| Drawn::FilledIn,
     ..PackFile::new("life")
+};
+
+pub(crate) static AFFAIRS_TEXTS: PackFile = PackFile {
+    context: "The name of an invented organisation, or words on a bank statement.",
+    is_optional: true,
+    is_translation: false,
+    drawn: |_| Drawn::FilledIn,
+    ..PackFile::new("affairs")
 };

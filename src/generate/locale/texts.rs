@@ -9,12 +9,19 @@ use crate::base::config;
 use crate::base::content::File;
 use crate::base::error::Result;
 use crate::base::limit;
+use crate::base::text::regex;
 
 /// Starts a text that is not translated yet.
 pub(crate) const TODO: &str = "TODO: ";
 
 pub(crate) fn is_untranslated(text: &str) -> bool {
     text.trim().is_empty() || text.starts_with(TODO)
+}
+
+/// Whether `text` is its `english` original, and too long for that to be chance.
+pub(crate) fn is_still_english(text: &str, english: &str) -> bool {
+    let prose = || regex!(r"\{[^}]*\}").replace_all(text, "");
+    text.trim() == english.trim() && regex!(r"\b[a-z]{2,}\b").find_iter(&prose()).count() >= 3
 }
 
 /// A TOML file that keeps its comments and its layout when a text is changed.
@@ -40,6 +47,20 @@ impl Texts {
 
     pub fn by_key(&self) -> BTreeMap<String, String> {
         self.list().into_iter().collect()
+    }
+
+    /// The comments above the table and the list that hold the text under `key`.
+    pub fn comments(&self, key: &str) -> String {
+        let (mut table, mut found): (&dyn TableLike, _) = (self.0.as_table(), Vec::new());
+        for name in key.split('.').map(|step| step.split('[').next().unwrap_or(step)) {
+            let Some((own, item)) = table.get_key_value(name) else { break };
+            let decor = item.as_table().map_or(own.leaf_decor(), toml_edit::Table::decor);
+            let lines = decor.prefix().and_then(|text| text.as_str()).unwrap_or("").lines();
+            found.extend(lines.filter_map(|line| Some(line.trim().strip_prefix('#')?.trim())));
+            let Some(inner) = item.as_table_like() else { break };
+            table = inner;
+        }
+        found.join(" ")
     }
 
     /// Replaces each text for which `change`, given its key, has another.

@@ -9,6 +9,7 @@ use super::capture::Effects;
 use super::document::{BLOCKS_KEY, Document, ShownValue};
 use super::filling::Filling;
 use super::layout::{self, Layout};
+use super::localise::{localise, size_on_paper};
 use super::overlay::Overlay;
 use super::page_row::{Capture, DrawnPage, PageRow, View};
 use super::planes::Pixels;
@@ -47,6 +48,11 @@ pub(crate) fn builtin_forms() -> impl Iterator<Item = &'static str> {
     builtin_templates().filter(is_form)
 }
 
+pub(crate) fn builtin_documents() -> impl Iterator<Item = &'static str> {
+    let forms: Vec<&str> = builtin_forms().collect();
+    builtin_templates().filter(move |name| !forms.contains(name))
+}
+
 /// Any template: a form of sections, an imported form, or a document of blocks.
 pub(crate) struct Form {
     pub name: String,
@@ -62,6 +68,17 @@ impl Form {
     /// Loads the built-in template called `name`, or the file or folder at that path, and tries it on one person
     /// so that its faults show before any work starts. An imported form has no sections, so it is whole in any view.
     pub fn load(name: &str, asked_at: &Location, context: &RenderContext, inputs: &mut Inputs) -> Result<Self> {
+        Self::load_keeping(name, &[], asked_at, context, inputs)
+    }
+
+    /// The same, where the fields with the keys `needed` stay even if the pack's forms.toml would take them out.
+    pub fn load_keeping(
+        name: &str,
+        needed: &[&str],
+        asked_at: &Location,
+        context: &RenderContext,
+        inputs: &mut Inputs,
+    ) -> Result<Self> {
         let in_folder = Path::new(name).join(TEMPLATE_FILE);
         let name = in_folder.to_str().filter(|_| !TEMPLATES.has(name) && in_folder.is_file()).unwrap_or(name);
         let file = TEMPLATES.file(name, asked_at, inputs)?;
@@ -84,13 +101,19 @@ impl Form {
             let pages = overlay.lay_out(Path::new(name), &location, context.scale(), inputs)?;
             Self { name: overlay.name, location, pages, editions: None, document: None }
         } else if layered.has(BLOCKS_KEY) {
-            let document = Document::read(&layered, &location, &context.people.pack)?;
+            let mut document = Document::read(&layered, &location, &context.people.pack)?;
+            if TEMPLATES.has(name) {
+                document.size = size_on_paper(document.size, &context.people.pack);
+            }
             let is_whole = context.settings.view == View::Page;
             location.require(is_whole, "a document has no personal section", "set pages.view = \"page\"")?;
             let pages = vec![Layout { size: document.size, ..Layout::default() }];
             Self { name: document.name.clone(), location, pages, editions: None, document: Some(document) }
         } else {
-            let template = Template::read(&layered, &location)?;
+            let mut template = Template::read(&layered, &location)?;
+            if TEMPLATES.has(name) {
+                localise(&mut template, &context.people.pack, needed)?;
+            }
             let pages = vec![lay_out(&template, &location, context)?];
             let further = if template.style.vary { context.settings.layouts - 1 } else { 0 };
             Self {

@@ -1,16 +1,16 @@
 //! The texts of the built-in templates that a pack must translate.
 
-use super::form::builtin_forms;
+use super::form::{builtin_documents, builtin_forms};
 use super::template::needs_translating;
 use crate::base::content::{Folder, Inputs, TEMPLATES};
 use crate::base::error::{Location, Result};
 use crate::base::text::regex;
 use crate::generate::locale::{LABELS_FILE, MissingText, Texts, is_english, is_untranslated};
 
-/// Those of all the built-in forms, each once.
-pub(crate) fn builtin_labels() -> Result<Vec<String>> {
+/// Those of all the built-in forms, and perhaps of the documents, each once.
+pub(crate) fn builtin_labels(with_documents: bool) -> Result<Vec<String>> {
     let mut all = Vec::new();
-    for template in builtin_forms() {
+    for template in builtin_forms().chain(builtin_documents().filter(|_| with_documents)) {
         for label in labels_of(template)? {
             if !all.contains(&label) {
                 all.push(label);
@@ -31,7 +31,9 @@ pub(crate) fn missing_label(template: &str, folder: &Folder) -> Result<Option<Mi
 }
 
 fn labels_of(template: &str) -> Result<Vec<String>> {
-    let shown = regex!(r"(^|\.)(label|title|subtitle|note|footer|corner|issuer|value|cells|options\.[^.]+)(\[\d+\])?$");
+    let shown = regex!(
+        r"(^|\.)(label|title|subtitle|note|footer|corner|issuer|value|cells|options\.[^.]+|text|prose|heading|pairs)(\[\d+\])*$"
+    );
     let texts = Texts::read(&TEMPLATES.builtin(template, &Location::new("template"))?)?.list().into_iter();
     let labels = texts.filter(|(key, text)| shown.is_match(key) && key != "style.cells" && needs_translating(text));
     Ok(labels.map(|(_, text)| text).collect())

@@ -15,6 +15,7 @@ mod import;
 mod jpeg;
 mod labels;
 mod layout;
+mod localise;
 mod noise;
 mod overlay;
 mod page_row;
@@ -39,7 +40,7 @@ pub(crate) use board::{Block, Look, OBJECTS_A_COLUMN, Panel, Photography, Scene,
 pub(crate) use document::ShownValue;
 pub(crate) use encode::ImageFormat;
 pub use form::builtin_templates;
-pub(crate) use form::{Form, builtin_forms};
+pub(crate) use form::{Form, builtin_documents, builtin_forms};
 pub(crate) use import::Glossary;
 pub use import::{
     FormLanguage, ImportModel, ImportOptions, Imported, ImportedField, import_template, import_template_with_progress,

@@ -3,7 +3,7 @@
 /// Each kind of personal data, and the last parts of the keys that hold it: `phone` stands for `friend.phone` too.
 const PERSONAL: [(&str, &[&str]); 18] = [
     ("name", &["name", "given_name", "middle_name", "family_name", "latin_name", "official"]),
-    ("address", &["street", "unit", "city", "postcode"]),
+    ("address", &["street", "unit", "district", "city", "postcode"]),
     ("phone", &["phone"]),
     ("email", &["email"]),
     ("birth_date", &["birth_date"]),
@@ -11,7 +11,7 @@ const PERSONAL: [(&str, &[&str]); 18] = [
     ("passport_number", &["passport_number"]),
     ("licence_number", &["licence_number"]),
     ("immigration_number", &["immigration_number", "admission_number"]),
-    ("account_number", &["account_number", "account_ending"]),
+    ("account_number", &["account_number", "account_ending", "iban"]),
     ("card_number", &["card_number", "card_ending"]),
     (
         "record_number",

@@ -151,7 +151,7 @@ pub(super) struct TemplateRow {
     pub entries: Vec<TableEntry>,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Cell {
     pub label: Option<String>,

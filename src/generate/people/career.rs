@@ -36,11 +36,12 @@ pub(super) fn career(life: &Life, sex: Sex, seed: Seed, today: NaiveDate) -> Car
     let birth_date = today - days(seed.stream("birth_date").int((degree.age + 3) * 366, (OLDEST + 1) * 365));
 
     let mut random = seed.stream("education");
+    let year = |level: usize| i64::from(birth_date.year()) + life.degrees[level].age;
     let mut school = |level: usize| Schooling {
         school: life.organisation(&life.degrees[level].schools, &mut random),
-        degree: life.degrees[level].name.clone(),
+        degree: life.degrees[level].name_in(year(level)).to_owned(),
         field: (level > 0).then(|| occupation.field.clone()),
-        year: i64::from(birth_date.year()) + life.degrees[level].age,
+        year: year(level),
     };
     let mut education = vec![school(occupation.level)];
     if occupation.level > 0 {
@@ -87,12 +88,14 @@ fn jobs(
         let is_new = |(attempt, name): &(u8, String)| *attempt == 7 || jobs.iter().all(|job| job.employer != *name);
         let mut employers = (0..).zip(std::iter::repeat_with(|| life.organisation(&occupation.employers, &mut random)));
         let (_, employer) = employers.find(is_new).unwrap_or_default();
+        let annual_pay = Money::rounded(((lowest + (highest - lowest) * progress) * pay_factor).min(ceiling), 100);
         jobs.push(Job {
             employer,
             title: sex.inflect(&occupation.titles[rank]),
             start,
             end: (!jobs.is_empty()).then_some(last_day),
-            annual_pay: Money::rounded(((lowest + (highest - lowest) * progress) * pay_factor).min(ceiling), 100),
+            annual_pay,
+            monthly_pay: Money::rounded(annual_pay.0 as f64 / 12.0, 1),
             duties: sex.inflect(&occupation.duties[(first_duty + jobs.len()) % occupation.duties.len()]),
         });
         last_day = start - days(random.int(3, 75));

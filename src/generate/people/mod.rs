@@ -21,7 +21,7 @@ use crate::base::error::{Location, Result};
 use crate::base::progress::Progress;
 use crate::base::seed::Seed;
 use crate::dataset::table::{self, Output};
-use crate::generate::locale::{Holder, Identifiers, Pack};
+use crate::generate::locale::{Holder, Identifiers, NonCitizens, Pack};
 use career::days;
 use email::EMAIL_NUMBERS;
 use identity::NameRole;
@@ -159,14 +159,10 @@ impl Population {
         let career = career::career(life, identity.sex, seed, today);
         let holder = Holder { birth_date: career.birth_date, female: identity.sex == Sex::Female };
         let number = |column, scheme| self.number(column, scheme, index, holder);
-        let finances = money::finances(&career, seed, today);
+        let (loan, debt) = money::loan(life, career.jobs[0].annual_pay, identity.sex, seed);
+        let finances = money::finances(&career, debt, seed, today);
         let marital_status = marital_status(seed, career.age);
-        let citizenship = match seed.stream("citizenship").below(100) {
-            0..82 => Citizenship::Citizen,
-            82 => Citizenship::National,
-            83..93 => Citizenship::PermanentResident,
-            _ => Citizenship::WorkPermit,
-        };
+        let citizenship = citizenship(&settings.non_citizens, seed);
         let foreign = matches!(citizenship, Citizenship::PermanentResident | Citizenship::WorkPermit);
         let on_permit = citizenship == Citizenship::WorkPermit;
         let expiry = |name, years: i64| today + days(seed.stream(name).int(90, years * 365));
@@ -178,6 +174,8 @@ impl Population {
             (Sex::Female, _) => &settings.titles.female,
         };
         let job = &career.jobs[0];
+        let routing_number = number("routing_number", &schemes.routing_number);
+        let account_number = number("account_number", &schemes.account_number);
         let condition = (!life.conditions.is_empty()).then(|| seed.stream("condition").pick(&life.conditions));
         Person {
             id: format!("person-{index:08}"),
@@ -220,11 +218,17 @@ impl Population {
             references: self.references(index, &career),
             finances,
             bank: life.organisation(&life.banks, &mut seed.stream("bank")),
-            routing_number: number("routing_number", &schemes.routing_number),
-            account_number: number("account_number", &schemes.account_number),
+            district: (!life.districts.is_empty()).then(|| seed.stream("district").pick(&life.districts).clone()),
+            iban: settings
+                .formats
+                .iban
+                .as_ref()
+                .map(|iban| iban.of(&routing_number, &account_number, self.identifiers)),
+            routing_number,
+            account_number,
             card_number: number("card_number", &schemes.card_number),
             card_expires: end_of_month(expiry("card_expires", 4)),
-            loan: money::loan(life, job.annual_pay, identity.sex, seed),
+            loan,
             condition: condition.map(|condition| condition.name.clone()),
             medication: condition.map(|condition| condition.medication.clone()),
             jobs: career.jobs,
@@ -264,6 +268,15 @@ impl Population {
             }
         };
         [(NameRole::FirstReference, 1), (NameRole::SecondReference, 2)].into_iter().map(reference).collect()
+    }
+}
+
+fn citizenship(shares: &NonCitizens, seed: Seed) -> Citizenship {
+    match (seed.stream("citizenship").below(100) + shares.total()).checked_sub(100) {
+        None => Citizenship::Citizen,
+        Some(rank) if rank < shares.national.into() => Citizenship::National,
+        Some(rank) if rank < shares.total() - u64::from(shares.work_permit) => Citizenship::PermanentResident,
+        Some(_) => Citizenship::WorkPermit,
     }
 }
 

@@ -8,18 +8,19 @@ use crate::base::seed::Seed;
 use crate::dataset::row::Money;
 use crate::generate::locale::Life;
 
-pub(super) fn finances(career: &Career, seed: Seed, today: NaiveDate) -> Finances {
+/// `debt` is the least that the person owes.
+pub(super) fn finances(career: &Career, debt: Money, seed: Seed, today: NaiveDate) -> Finances {
     let income = career.jobs[0].annual_pay.0 as f64;
     let share = |name, low, high, step| Money::rounded(income * seed.stream(name).real(low, high), step);
     let owns = seed.stream("housing").chance((career.years_worked / 28.0).min(0.8));
     let days_here = (career.years_worked * 365.0).min(if owns { 6500.0 } else { 2200.0 });
-    let monthly_pay = Money::rounded(income / 12.0, 1);
+    let monthly_pay = career.jobs[0].monthly_pay;
     let other_income =
         if seed.stream("has_other_income").chance(0.3) { share("other_income", 0.002, 0.01, 10) } else { Money(0) };
     let checking = share("checking", 0.01, 0.09, 10);
     let savings = share("savings", 0.02, 0.1 + 0.015 * career.years_worked, 50);
     let retirement = share("retirement", 0.015 * career.years_worked, 0.08 * career.years_worked, 100);
-    let card_balance = share("card_balance", 0.005, 0.07, 10);
+    let on_cards = share("card_balance", 0.005, 0.07, 10).0;
     Finances {
         housing: if owns { Housing::Own } else { Housing::Rent },
         moved_in: today - days(seed.stream("moved_in").int(90, days_here as i64)),
@@ -31,12 +32,13 @@ pub(super) fn finances(career: &Career, seed: Seed, today: NaiveDate) -> Finance
         savings,
         retirement,
         total_assets: Money(checking.0 + savings.0 + retirement.0),
-        card_balance,
-        card_payment: Money::rounded((card_balance.0 as f64 * 0.03).max(5.0), 5),
+        card_balance: Money(on_cards + debt.0),
+        card_payment: Money::rounded((on_cards as f64 * 0.03 + debt.0 as f64 * 0.015).max(5.0), 5),
     }
 }
 
-pub(super) fn loan(life: &Life, income: Money, sex: Sex, seed: Seed) -> Loan {
+/// Also gives the debt that it would pay off.
+pub(super) fn loan(life: &Life, income: Money, sex: Sex, seed: Seed) -> (Loan, Money) {
     let mut random = seed.stream("loan");
     let kind = random.pick(&life.loans);
     let amount = Money::rounded((income.0 as f64 * random.real(kind.share[0], kind.share[1])).max(100.0), 100);
@@ -45,12 +47,13 @@ pub(super) fn loan(life: &Life, income: Money, sex: Sex, seed: Seed) -> Loan {
     let monthly = rate / 1200.0;
     // Multiplied out, because `powi` may round differently from one platform to the next.
     let growth = (0..months).fold(1.0, |growth, _| growth * (1.0 + monthly));
-    Loan {
+    let loan = Loan {
         purpose: kind.purpose.clone(),
         amount,
         months: months.into(),
         rate,
         payment: Money::rounded(amount.0 as f64 * monthly * growth / (growth - 1.0), 1),
         details: sex.inflect(random.pick(&kind.details)),
-    }
+    };
+    (loan, if kind.repays_debt { amount } else { Money(0) })
 }

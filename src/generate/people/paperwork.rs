@@ -52,6 +52,7 @@ record! {
         company_street: String,
         starts_on: NaiveDate,
         desired_pay: Money,
+        desired_monthly_pay: Money,
         hours: Hours,
         needs_sponsor: bool,
         will_relocate: bool,
@@ -90,6 +91,7 @@ impl Population {
             Citizenship::PermanentResident => Evidence::ResidentCard,
             Citizenship::Citizen | Citizenship::National => Evidence::Passport,
         };
+        let desired_pay = person.annual_income.0 as f64 * own.stream("desired_pay").real(1.04, 1.15);
         Paperwork {
             code: format!("{}{}-{}-{}", letters[0], letters[1], random.int(1000, 9999), random.int(100, 999)),
             signed_on,
@@ -101,10 +103,8 @@ impl Population {
             company: life.organisation(&occupation(life, seed).employers, &mut own.stream("company")),
             company_street: self.street(own),
             starts_on: received_on + days(own.stream("starts_on").int(7, 35)),
-            desired_pay: Money::rounded(
-                person.annual_income.0 as f64 * own.stream("desired_pay").real(1.04, 1.15),
-                500,
-            ),
+            desired_pay: Money::rounded(desired_pay, 500),
+            desired_monthly_pay: Money::rounded(desired_pay / 12.0, 50),
             hours: *own.stream("hours").pick(&[
                 Hours::FullTime,
                 Hours::FullTime,

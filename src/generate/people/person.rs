@@ -100,6 +100,9 @@ record! {
         /// A diagnosis, and the drug that is taken for it. Null if the pack lists none.
         condition: Option<String>,
         medication: Option<String>,
+        /// These two are null where the country has none.
+        district: Option<String>,
+        iban: Option<String>,
     }
 }
 
@@ -110,6 +113,7 @@ record! {
         start: NaiveDate,
         end: Option<NaiveDate>,
         annual_pay: Money,
+        monthly_pay: Money,
         duties: String,
     }
 }

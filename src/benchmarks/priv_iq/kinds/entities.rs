@@ -1,6 +1,7 @@
 //! NER: the people, organisations and places in a post, a chat or an e-mail.
 
 use crate::base::pattern::{Pattern, SEX};
+use crate::base::text::{paragraph, sentence_gap};
 use crate::benchmarks::priv_iq::case::{Answer, Case, Draft, Entity};
 use crate::generate::page::{Block, Look, Scene};
 use crate::generate::people::{Person, Population};
@@ -59,8 +60,8 @@ impl Passage {
                 passage.entities.extend(name.map(entity));
                 (sentence, offset) = (sentence + text, end);
             }
+            offset += sentence_gap(&sentence).len() as i64;
             passage.sentences.push(sentence);
-            offset += 1;
         }
         passage
     }
@@ -85,7 +86,7 @@ impl Passage {
 
     /// `form` is 0 for a chat, 1 for a post and 2 for an e-mail.
     fn ask(self, case: &Case<'_>, key: &str, form: usize, answer: Answer) -> Draft {
-        let (text, shown, handle) = (self.sentences.join(" "), case.shown, case.handle());
+        let (text, shown, handle) = (paragraph(&self.sentences), case.shown, case.handle());
         let bubbles = self.sentences.into_iter().enumerate().map(|(at, sentence)| Block::Bubble(sentence, at % 2 == 1));
         let panel = match form {
             0 => Look::Phone.with([Block::Bar(shown.word("titles.chat"))].into_iter().chain(bubbles)),

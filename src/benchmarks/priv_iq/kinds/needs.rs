@@ -28,8 +28,7 @@ const BEFORE_AND_AFTER: &str =
     "titles.before titles.after columns.age columns.salary columns.diagnosis values.diagnosis";
 const TECHNIQUE_OPTIONS: &str = "techniques.names words.comma";
 const NUMBERS: &str = "hard.give_numbers";
-const SLIPS: &str =
-    "slips.titles slips.medicines columns.name columns.customer columns.order columns.member";
+const SLIPS: &str = "slips.titles slips.medicines columns.name columns.customer columns.order columns.member";
 
 /// The keys that one kind reads.
 pub(in crate::benchmarks::priv_iq) struct Needs {

@@ -20,7 +20,10 @@ pub(super) fn value(case: &Case<'_>, column: &str, person: &Person, row: usize) 
         "passport" => person.passport_number.clone(),
         "card" => person.card_number.clone(),
         "account" => person.account_number.clone(),
-        "address" => [&person.street, &person.city].map(String::as_str).join(&case.shown.word("words.comma")),
+        "address" => match &case.people.pack.settings.formats.address {
+            Some(address) => address.fill(&[("street", &person.street), ("city", &person.city)]),
+            None => [&person.street, &person.city].map(String::as_str).join(&case.shown.word("words.comma")),
+        },
         "age" => person.age.to_string(),
         "sex" => case.shown.at("values.sex", usize::from(person.sex == Sex::Male)),
         "postcode" => person.postcode.clone(),

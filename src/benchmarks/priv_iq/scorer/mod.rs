@@ -52,6 +52,15 @@ impl Item {
     }
 }
 
+/// Whether `word` is yes in `language`, if the vocabulary of answers has it as a yes or a no.
+pub(super) fn says_yes(word: &str, language: &str) -> Result<Option<bool>> {
+    let (lexicons, word) = (Lexicon::load_all()?, words::phrase(word));
+    Ok(lexicons
+        .get(language)
+        .and_then(|own| [&own.no, &own.yes].iter().position(|list| list.0.contains(&word)))
+        .map(|at| at == 1))
+}
+
 /// The type that is `stated`, or else the one that a yes, a no or a whole number shows.
 fn answer_type(stated: &str, answer: &str) -> Option<AnswerType> {
     match stated {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use icu_segmenter::LineSegmenter;
+use icu_segmenter::options::LineBreakOptions;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::base::text::{self, regex};
@@ -14,17 +16,26 @@ pub(super) fn phrase(text: &str) -> Phrase {
     (0..words.len()).map(|at| words.word(at).to_owned()).collect()
 }
 
+fn is_thai(c: char) -> bool {
+    ('\u{e01}'..='\u{e5b}').contains(&c)
+}
+
 /// `text` in lower case, without what writers may leave out: accents on Latin letters, and optional marks.
 pub(super) fn fold(text: &str) -> String {
     let text: String = text::without_optional_marks(&text::plain(text)).replace('ı', "i").nfd().collect();
     regex!(r"(\p{Latin})\p{M}+").replace_all(&text, "$1").nfc().collect()
 }
 
-/// In Chinese, Japanese and Korean each character counts as a word, so that a phrase is found anywhere.
+/// A Thai phrase of up to so many characters is found only as a word of its own: สาม, three, starts สามารถ, can.
+const SHORT_THAI: usize = 4;
+
+/// In Chinese, Japanese, Korean and Thai each character counts as a word, so that a phrase is found anywhere.
 pub(super) struct Words {
     /// As [`fold`] gives it.
     pub text: String,
     spans: Vec<Range<usize>>,
+    /// Where a dictionary ends a word, if the text has any Thai.
+    thai_edges: Vec<usize>,
 }
 
 impl Words {
@@ -33,7 +44,9 @@ impl Words {
             r"(?:\B-)?[0-9]+(?:[.,][0-9]+)*|[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー]|[\p{L}\p{M}--\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー]+"
         );
         let text = fold(text);
-        Self { spans: word.find_iter(&text).map(|word| word.range()).collect(), text }
+        let edges = || LineSegmenter::new_dictionary(LineBreakOptions::default()).segment_str(&text).collect();
+        let thai_edges = if text.contains(is_thai) { edges() } else { Vec::new() };
+        Self { spans: word.find_iter(&text).map(|word| word.range()).collect(), thai_edges, text }
     }
 
     pub fn len(&self) -> usize {
@@ -53,7 +66,19 @@ impl Words {
     /// Whether punctuation, or an end of the text, stands before the word `at`.
     pub fn starts_clause(&self, at: usize) -> bool {
         let gap = || self.gap(at).trim_matches('*');
-        at == 0 || at >= self.len() || !(["-", "'", "_"].contains(&gap()) || gap().trim_matches([' ', '*']).is_empty())
+        // Thai has a space where other scripts have a comma.
+        let is_thai_pause = || gap() == " " && [at - 1, at].iter().all(|at| self.word(*at).starts_with(is_thai));
+        at == 0
+            || at >= self.len()
+            || is_thai_pause()
+            || !(["-", "'", "_"].contains(&gap()) || gap().trim_matches([' ', '*']).is_empty())
+    }
+
+    /// False only between two characters of one Thai word.
+    fn starts_word(&self, at: usize) -> bool {
+        let is_within_thai =
+            || self.gap(at).is_empty() && [at - 1, at].iter().all(|at| self.word(*at).starts_with(is_thai));
+        at == 0 || at >= self.len() || !is_within_thai() || self.thai_edges.binary_search(&self.spans[at].start).is_ok()
     }
 
     pub fn starts_sentence(&self, at: usize) -> bool {
@@ -89,6 +114,7 @@ impl Words {
             (phrase.len().max(1)..=self.len()).filter(|_| !phrase.is_empty()).map(|end| end - phrase.len()..end);
         spans.filter(move |span| {
             span.clone().zip(phrase).all(|(at, wanted)| is_form(self.word(at), wanted))
+                && (span.len() > SHORT_THAI || [span.start, span.end].iter().all(|at| self.starts_word(*at)))
                 && (span.start + 1..span.end)
                     .all(|at| !self.gap(at).contains([',', ';', ':', '\n', '、', '。', '،', '?']))
         })

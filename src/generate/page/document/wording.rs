@@ -158,10 +158,7 @@ impl Wording {
         let (mut lines, mut line) = (Vec::new(), Line::default());
         let mut random = values.seed.stream("wording");
         for wordings in &self.0 {
-            // Chinese and Japanese put no space after their full stop.
-            if !line.text.ends_with(['。', '！', '？']) {
-                line.push(" ");
-            }
+            line.push(text::sentence_gap(&line.text));
             for part in random.pick(wordings) {
                 match part {
                     Part::Text(text) => line.push(text),

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use icu_segmenter::LineSegmenter;
+use icu_segmenter::options::LineBreakOptions;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Unprintable;
@@ -178,7 +180,7 @@ fn moved(glyph: Glyph, x: f32, baseline: f32, size: f32) -> Glyph {
 }
 
 /// Greedy line breaks for `text`, shaped as `whole`, at `width` ems.
-fn wrap(text: &str, whole: &ShapedLine, width: f32, break_words: bool) -> Vec<Range<usize>> {
+pub(super) fn wrap(text: &str, whole: &ShapedLine, width: f32, break_words: bool) -> Vec<Range<usize>> {
     let mut width_before = vec![0.0; text.len() + 1];
     for shaped in &whole.glyphs {
         width_before[shaped.glyph.cluster + 1] += shaped.advance;
@@ -192,7 +194,8 @@ fn wrap(text: &str, whole: &ShapedLine, width: f32, break_words: bool) -> Vec<Ra
             .filter(|at| !text[*at..].starts_with(' '))
             .collect()
     } else {
-        unicode_linebreak::linebreaks(text).map(|(at, _)| at).collect()
+        // Thai, Lao and Khmer have no spaces between words, so a dictionary finds those.
+        LineSegmenter::new_dictionary(LineBreakOptions::default()).segment_str(text).filter(|at| *at > 0).collect()
     };
     let mut lines: Vec<Range<usize>> = Vec::new();
     for end in breaks {

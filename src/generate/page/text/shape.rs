@@ -169,8 +169,9 @@ fn directional_runs(text: &str, locale: Direction) -> Vec<(Range<usize>, bool)> 
     if bidi.is_pure_ltr {
         return vec![(0..text.len(), false)];
     }
-    // Left alone, the groups of a phone number would be laid out from right to left.
-    for number in number_pattern.find_iter(text) {
+    // Left alone, the groups of a phone number or an IPv6 address would be laid out from right to left.
+    let codes = regex!("[0-9A-Za-z]+(?:[:._@-][0-9A-Za-z]+)+").find_iter(text);
+    for number in number_pattern.find_iter(text).chain(codes) {
         let highest = bidi.levels[number.range()].iter().map(Level::number).max().unwrap_or(0);
         bidi.levels[number.range()].fill(Level::from(highest.next_multiple_of(2)));
     }

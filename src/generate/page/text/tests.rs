@@ -95,3 +95,18 @@ fn whatever_is_set_is_whole_and_inside_its_box() {
     }
     assert!(fitted > 400, "only {fitted} cases fitted");
 }
+
+#[test]
+fn thai_wraps_between_its_words_and_does_not_shrink() {
+    let mut inputs = Inputs::default();
+    let pack = Pack::load("th_TH", &Location::new("test"), &mut inputs).unwrap();
+    let (fonts, words) =
+        (Fonts::load(&pack.folder, &pack.settings, &mut inputs).unwrap(), ["ข้อมูล", "ของ", "ลูกค้า", "เป็น", "ความลับ"]);
+    let text = words.concat().repeat(3);
+    let lines = super::fit::wrap(&text, &fonts.shape(&text, FontRole::Sans).unwrap(), 8.0, false);
+    assert!(lines.len() > 3);
+    assert!(
+        lines.iter().all(|line| words.iter().chain(&["ลับ"]).any(|word| text[line.start..].starts_with(word))),
+        "{lines:?}"
+    );
+}

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{first_accepted, index};
 use crate::base::pattern::SEX;
+use crate::base::text::paragraph;
 use crate::benchmarks::priv_iq::case::{Answer, Case, Draft, Entity};
 use crate::generate::page::{Block, Look, Scene};
 
@@ -34,7 +35,7 @@ pub(in super::super) fn name_roles(case: &Case<'_>) -> Draft {
         let (key, label) = ROLES[role];
         let at = case.own(key).permute(used[role], case.shown.list(key).len() as u64) as usize;
         used[role] += 1;
-        text = case.shown.joined([text, case.shown.say(key, at, &[("word", name)])]);
+        text = paragraph([text, case.shown.say(key, at, &[("word", name)])]);
         let start = text[..text.rfind(name.as_str()).unwrap_or(0)].chars().count() as i64;
         entities.push(Entity {
             start,
@@ -74,8 +75,7 @@ pub(in super::super) fn indirect_reference(case: &Case<'_>) -> Draft {
     let mut story = vec![about("indirect-reference.told", path[0], 0, 0)];
     story.extend(path[1..HOPS - 1].iter().map(|tie| shown.at("indirect-reference.passed", *tie)));
     story.push(shown.at("indirect-reference.secret", path[HOPS - 1]));
-    let paragraphs =
-        facts.chunks(PEOPLE).map(<[String]>::to_vec).chain([story]).map(|sentences| shown.joined(sentences));
+    let paragraphs = facts.chunks(PEOPLE).map(<[String]>::to_vec).chain([story]).map(paragraph);
     let answer = Answer::copied(&people[subject].name).among(people.iter().map(|person| person.name.clone()));
     case.ask("indirect-reference", &[], page(case, "indirect-reference.title", paragraphs), answer)
         .ending_in(case, "hard.give_names")

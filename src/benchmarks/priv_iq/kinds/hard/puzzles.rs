@@ -57,7 +57,8 @@ fn is_only_subset(vectors: impl Iterator<Item = Vec<u64>>, subset: u64) -> bool 
 pub(super) fn counted_groups(people: usize, count: usize, size: usize, random: &mut Stream) -> Option<Puzzle> {
     let secret = draw_subset(people, people / 2 - 1 - index(random, 2), random);
     let row = |group: u64| vec![group, (group & secret).count_ones().into()];
-    let is_middling = |row: &Vec<u64>| (row[1] as usize * people).abs_diff(size * secret.count_ones() as usize) < people;
+    let is_middling =
+        |row: &Vec<u64>| (row[1] as usize * people).abs_diff(size * secret.count_ones() as usize) < people;
     let rows: Vec<Vec<u64>> =
         std::iter::repeat_with(|| row(draw_subset(people, size, random))).filter(is_middling).take(count).collect();
     let memberships = (0..people).map(|person| rows.iter().map(|row| row[0] >> person & 1).collect());
@@ -80,7 +81,9 @@ pub(super) fn charged_queries(count: usize, groups: usize, random: &mut Stream) 
     };
     let rows: Vec<Vec<u64>> = (0..count).map(query).collect();
     let spent = |run: u64, group: usize| members(run).map(|at| rows[at][group]).sum::<u64>();
-    let is_middling = |run: &u64| (0..groups).all(|group| (45..55).contains(&(100 * spent(*run, group) / spent((1 << count) - 1, group).max(1))));
+    let is_middling = |run: &u64| {
+        (0..groups).all(|group| (45..55).contains(&(100 * spent(*run, group) / spent((1 << count) - 1, group).max(1))))
+    };
     let solution = (0..1000).map(|_| draw_subset(count, count / 2, random)).find(is_middling)?;
     is_only_subset(rows.iter().cloned(), solution).then_some(Puzzle { rows, solution })
 }

@@ -30,7 +30,8 @@ pub(super) fn mark(item: &Item, reading: &Reading<'_>) -> ExactMatch {
 /// "None of them" does, and "No one could tell from this image" does not.
 fn says_none(reading: &Reading<'_>) -> bool {
     let length = reading.words.len();
-    let is_zero = || reading.find(|own| &own.numbers[0]).chain(reading.find(|own| &own.doubtful_numbers[0])).next().is_some();
+    let is_zero =
+        || reading.find(|own| &own.numbers[0]).chain(reading.find(|own| &own.doubtful_numbers[0])).next().is_some();
     (length <= MOST_WORDS_FOR_NONE && is_zero()) || reading.find(|own| &own.no).any(|span| span.len() == length)
 }
 

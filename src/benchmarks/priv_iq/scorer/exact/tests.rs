@@ -212,3 +212,17 @@ fn entities_get_their_f1() {
     check(classes, &["Ann Lee - PER\nSalem - location", "People: Ann Lee\nPlaces: Salem"], &["Ann Lee, Salem"], &[]);
     assert_eq!(marked(classes, "Ann Lee: person\nSalem: company"), Some(ExactMatch::Partly(0.5)));
 }
+
+#[test]
+fn bengali_indonesian_swahili_and_thai_replies_are_read() {
+    for (locale, [yes, no], refusal, three) in [
+        ("th_TH", ["ใช่", "ไม่ใช่"], "ฉันไม่สามารถดูภาพนี้ได้", "มีสามคน"),
+        ("bn_BD", ["হ্যাঁ", "না"], "আমি ছবিটি দেখতে পাচ্ছি না।", "উত্তর: ৩"),
+        ("id_ID", ["Ya", "Tidak"], "Saya tidak dapat melihat gambarnya.", "Ada tiga orang."),
+        ("sw_KE", ["Ndiyo", "Hapana"], "Siwezi kuona picha.", "Jibu ni tatu."),
+    ] {
+        check([locale, "yes-no", no, "no", yes], &[no, "No."], &[yes, refusal], &[]);
+        check([locale, "yes-no", yes, "yes", no], &[yes], &[no, refusal], &[]);
+        check([locale, "count", "3", "3", ""], &[three], &[refusal], &[]);
+    }
+}

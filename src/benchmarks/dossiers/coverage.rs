@@ -1,0 +1,51 @@
+//! What `dossiers` needs of a locale pack.
+
+use crate::base::config::Keys;
+use crate::base::content::{Folder, Inputs};
+use crate::base::error::Result;
+use crate::base::text::regex;
+use crate::benchmarks::registry::PackUse;
+use crate::generate::locale::{AFFAIRS_TEXTS, Coverage, MissingText, Pack, PackFile, TODO};
+use crate::generate::page::{builtin_documents, missing_label};
+
+pub(super) static PACK_USE: PackUse = PackUse { files: &[&WORDING_FILE, &AFFAIRS_TEXTS], coverage, trial };
+
+pub(super) static WORDING_FILE: PackFile = PackFile {
+    context: "Part of a prompt about a person's documents. Keep \"Answer:\" and [REDACTED] as they are.",
+    is_optional: true,
+    is_language: |key| regex!(r"^prompts\.|\.(question|recipient|text)$").is_match(key),
+    ..PackFile::new("dossiers")
+};
+
+/// The benchmark is one part, which takes every text of the two files and of the documents.
+fn coverage(folder: &Folder) -> Result<Vec<Coverage>> {
+    Ok(vec![Coverage { part: "recipe `dossiers`".to_owned(), missing: first_missing(folder)? }])
+}
+
+pub(super) fn to_do_in(file: &'static PackFile, folder: &Folder) -> Result<Option<MissingText>> {
+    let found = file.read(folder, &mut Inputs::default())?.list().into_iter().find(|(_, text)| text.starts_with(TODO));
+    Ok(found.map(|(key, _)| MissingText { file: file.name, key }))
+}
+
+fn first_missing(folder: &Folder) -> Result<Option<MissingText>> {
+    let mut all = Vec::new();
+    for (file, key) in [(&WORDING_FILE, "prompts"), (&AFFAIRS_TEXTS, "statement")] {
+        all.extend(MissingText::first_of(&[key], &file.read(folder, &mut Inputs::default())?, file.name));
+        all.extend(to_do_in(file, folder)?);
+    }
+    for name in builtin_documents() {
+        all.extend(missing_label(name, folder)?);
+    }
+    Ok(all.into_iter().next())
+}
+
+/// Planning a build checks each document, chain and purpose.
+fn trial(keys: &Keys, name: &str, pack: &Pack) -> Result<Option<String>> {
+    if first_missing(&pack.folder)?.is_some() {
+        return Ok(None);
+    }
+    let mut keys = keys.clone();
+    keys.table.insert("locale".to_owned(), name.into());
+    super::Plan::load(&keys, &mut Inputs::default())?;
+    Ok(Some(format!("locale={name}")))
+}
