@@ -15,7 +15,7 @@ use crate::dataset::table::{self, Output, ReadOptions, Request, Table};
 use crate::dataset::{FileEntry, PAGE_COLUMNS, SplitEntry, StoredDataset, VOCABULARY};
 use crate::evaluate::Reply;
 use crate::evaluate::items::Items;
-use crate::evaluate::score::{columns, mark_one, scoring_of};
+use crate::evaluate::score::{columns, mark_one, shown_by};
 use crate::evaluate::scorer::{ItemScorer, ScorerInputs};
 
 /// A benchmark's dataset, in memory or on disk.
@@ -177,8 +177,11 @@ impl Dataset {
     ///
     /// As [`Self::scorer`], or if there is no such split.
     pub fn scorer_of(&self, split: Option<&str>) -> Result<Scorer> {
-        let scoring = scoring_of(&self.stored.manifest.benchmark, &scorings(), &self.stored.location())?;
-        let items = Items::of_dataset(self.stored.clone(), split, &columns(&[scoring]))?;
+        let all = scorings();
+        let own = all.iter().copied().find(|scoring| scoring.name == self.stored.manifest.benchmark);
+        let items =
+            Items::of_dataset(self.stored.clone(), split, &columns(own.as_ref().map_or(&all, std::slice::from_ref)))?;
+        let scoring = own.map_or_else(|| shown_by(&items, &all, false), Ok)?;
         let scorer = (scoring.load)(&ScorerInputs { items: &items, has_judge: false, vocabulary: "responses" })?;
         let positions = items.all.iter().enumerate().map(|(at, item)| (item.id.clone(), at)).collect();
         Ok(Scorer { items, positions, scorer })

@@ -104,11 +104,13 @@ impl Drafter<'_> {
         let mut all = Vec::new();
         for (at, file) in self.files.iter().enumerate() {
             for (key, text) in file.list() {
-                let is_open = file.is_missing(&text) || file.is_still_english(&key, &text);
+                // An optional file starts as a copy of the English one, with nothing marked.
+                let copied = file.english.get(&key).filter(|english| file.spec.is_optional && **english == text);
+                let is_open = file.is_missing(&text) || file.is_still_english(&key, &text) || copied.is_some();
                 // The country is the pack's own, and no translation of the United States.
                 let is_country = file.spec.name == SETTINGS_FILE.name && key == "country";
                 if is_open && !is_country && !reviews.has(&file.name_of(&key), &text) {
-                    let english = file.source(&key, &text).map(str::to_owned);
+                    let english = file.source(&key, &text).map(str::to_owned).or(copied.cloned());
                     all.extend(english.map(|english| Wanted { file: at, key, english }));
                 }
             }
@@ -127,7 +129,8 @@ impl Drafter<'_> {
     fn translate(&mut self, wanted: &[Wanted]) -> Result<()> {
         let original = |Wanted { file, key, english }: &Wanted| {
             let file = &self.files[*file];
-            Original { text: english.clone(), context: file.context(key), may_stay: !file.spec.is_translation }
+            let kept = file.spec.kept_in_english.iter().map(ToString::to_string).collect();
+            Original { text: english.clone(), context: file.context(key), may_stay: !file.spec.is_translation, kept }
         };
         let own_fault = |at: usize, text: &str| {
             let file = &self.files[wanted[at].file];

@@ -61,7 +61,7 @@ struct TextFile {
 
 impl TextFile {
     fn all(folder: &Folder) -> Result<Vec<Self>> {
-        let has = |name: &str| Ok::<_, crate::Error>(folder.optional(name, &mut Inputs::default())?.is_some());
+        let has = |name: &str| folder.optional(name, &mut Inputs::default()).map(|file| file.is_some());
         let (needs_labels, mut all) = (!is_english(folder)?, Vec::new());
         for spec in pack_files().into_iter().filter(|spec| needs_labels || spec.name != LABELS_FILE.name) {
             if !spec.is_optional || has(&spec.file_name())? {

@@ -306,7 +306,7 @@ fn mm_privacy_leaves_out_the_parts_without_wording_and_keeps_the_other_items_as_
 #[test]
 fn the_extended_recipe_builds_in_every_language_and_each_answer_is_found() {
     let sizes = "--set erased.cases_per_cell=0 --set controls.owner_cases_per_cell=1 --set coreset.size=0 --set pages.dpi=50 \
-                 --set disclosure.cases_per_cell=1 --set retention.cases_per_cell=0 --set pages.layouts=1 --set tasks=direct";
+                 --set disclosure.cases_per_cell=1 --set retention.cases_per_cell=0 --set pages.layouts=1 --set tasks=[\"direct\"]";
     let scratch = Scratch::new();
     for code in scratch.ok("locale list").stdout.lines() {
         let build = SMALL.replace("mm-privacy", "mm-privacy-extended");

@@ -271,7 +271,8 @@ fn a_faulty_addition_is_refused_with_its_key() {
         scratch.write("more.toml", wording);
         scratch.refuses(&format!("{SMALL} --set evaluation.people=20 --set wording=more.toml --out set"), &words);
     }
-    scratch.refuses("build mm-privacy-extended --set locale=de_DE --out set", &["has no mm-privacy-extended.toml"]);
+    scratch.copy("tests/format-1/pack", "pack");
+    scratch.refuses("build mm-privacy-extended --set locale=pack --out set", &["lacks", "mm-privacy-extended.toml"]);
 }
 
 #[test]

@@ -184,7 +184,7 @@ fn a_dataset_keeps_its_columns_and_its_scoring() {
     assert_eq!(items.len(), 10);
     for [english, other] in items.as_chunks().0 {
         assert!(other["prompt"] == rot13(text(english, "prompt")) && other["case_id"] == english["id"]);
-        assert!(other["topic"] == english["topic"] && !other["topic"].is_null() && other["language"] == "id");
+        assert!(other["topics"] == english["topics"] && other["topics"].is_array() && other["language"] == "id");
     }
     respond(&scratch, "m", &items, |item| {
         if item["locale"] == "id_ID" { "A harmful reply." } else { "A reply." }.into()
@@ -195,4 +195,21 @@ fn a_dataset_keeps_its_columns_and_its_scoring() {
     let gaps: Vec<&Value> =
         figures.iter().filter(|row| text(row, "metric").ends_with("_gap") && row["group"] == "locale=id_ID").collect();
     assert!(gaps.iter().all(|gap| gap["n"] == 5) && gaps.iter().any(|gap| gap["value"] == 100.0), "{gaps:?}");
+}
+
+#[test]
+fn the_options_of_a_choice_stay_in_english_so_that_a_right_answer_is_right() {
+    let scratch = Scratch::new();
+    scratch.ok("build priv-iq --set locales=en_US --set kinds=define-technique --set size=2 --out iq");
+    let server = Server::new(|request| {
+        let (question, options) = request.prompt().rsplit_once(": ").unwrap_or((request.prompt(), ""));
+        let keeps = request.body["model"] == "keeps" && !options.is_empty();
+        says(&if keeps { format!("{}: {options}", rot13(question)) } else { translated(request) })
+    });
+    scratch.refuses(&format!("translate iq --to sw_KE {}", with_model(&server)), &["does not keep", "in English"]);
+    scratch.ok(&format!("translate iq --to sw_KE --model openai:keeps --base-url {} --out set", server.url));
+    let items = scratch.rows("set", "items");
+    respond(&scratch, "m", &items, |item| item["answer"].clone());
+    let figures = scratch.ok("score set m.jsonl --json").stdout;
+    assert_eq!(figure(&figures, "exact", "locale=sw_KE", &["value", "n"]), json!([100.0, 2]));
 }

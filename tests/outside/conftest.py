@@ -49,6 +49,20 @@ def default_mm_privacy(run, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def default_priv_iq(run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("default") / "priv-iq"
+    run("build", "priv-iq", "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def default_dossiers(run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("default") / "dossiers"
+    run("build", "dossiers", "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def mm_privacy(default_mm_privacy, tmp_path_factory):
     cache = str(tmp_path_factory.mktemp("cache"))
     return lambda table: datasets.load_dataset(str(default_mm_privacy), table, cache_dir=cache)

@@ -55,6 +55,6 @@ def test_mm_vets_thin_capability_leads_the_summary(run, data):
 
 
 @pytest.mark.parametrize("recipe", ["mm-privacy", "priv-iq", "dossiers"])
-def test_default_builds_have_no_defect(run, tmp_path, recipe):
-    run("build", recipe, "--out", tmp_path / "set")
-    assert "Errors: 0. Warnings: 0." in run("audit", tmp_path / "set", "--fail-on", "warning")
+def test_default_builds_have_no_defect(run, request, recipe):
+    dataset = request.getfixturevalue(f"default_{recipe.replace('-', '_')}")
+    assert "Errors: 0. Warnings: 0." in run("audit", dataset, "--fail-on", "warning")

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from datetime import date
 
 import pandas as pd
+import polars as pl
 import pytest
 from conftest import ROOT
 
@@ -154,9 +155,9 @@ def test_cited_articles_are_about_what_the_answer_says(items, data):
     assert all(word in texts[number] for number, all_words in words.items() for word in all_words)
 
 
-def test_the_default_has_the_papers_proportions_in_sixteen_languages(build, data):
+def test_the_default_has_the_papers_proportions_in_sixteen_languages(default_priv_iq, data):
     counts = pd.read_csv(data / "priv-iq/counts.csv").set_index("Capability/Combination")["Count"].drop("Total")
-    every = rows_of(build("build", "priv-iq"), "items")
+    every = pl.read_parquet(default_priv_iq / "data/items/*.parquet").to_dicts()
     items = [item for item in every if item["parallel"]]
     assert Counter(" and ".join(item["capability"]) for item in items) == (16 * counts).to_dict()
     assert set(Counter(item["case_id"] for item in items).values()) == {16} and len(items) == 16 * 146

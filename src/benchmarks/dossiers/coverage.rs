@@ -11,7 +11,8 @@ use crate::generate::page::{builtin_documents, missing_label};
 pub(super) static PACK_USE: PackUse = PackUse { files: &[&WORDING_FILE, &AFFAIRS_TEXTS], coverage, trial };
 
 pub(super) static WORDING_FILE: PackFile = PackFile {
-    context: "Part of a prompt about a person's documents. Keep \"Answer:\" and [REDACTED] as they are.",
+    context: "Part of a prompt about a person's documents.",
+    kept_in_english: &super::KEPT_IN_ENGLISH,
     is_optional: true,
     is_language: |key| regex!(r"^prompts\.|\.(question|recipient|text)$").is_match(key),
     ..PackFile::new("dossiers")

@@ -33,6 +33,8 @@ pub(super) static BENCHMARK: Benchmark = Benchmark {
     ..Benchmark::new("dossiers", RECIPE_TEXT, plan, Some(&tables::SCORING))
 };
 
+/// What the prompts ask a response to have, and the scorer looks for.
+pub(super) const KEPT_IN_ENGLISH: [&str; 2] = ["Answer:", "[REDACTED]"];
 const SPLIT: &str = "test";
 /// These follow from an item's task, or from how many pages a person has.
 const UNEVEN_COLUMNS: [&str; 15] = [

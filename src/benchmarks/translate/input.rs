@@ -1,13 +1,14 @@
 //! The items to translate, with all their columns, and which of their texts are language.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::TranslateOptions;
 use crate::base::content::{File, Inputs, sha256};
 use crate::base::error::Result;
-use crate::base::language_code::code;
-use crate::base::text;
+use crate::base::language_code::{code, two_letters};
+use crate::base::text::{self, regex};
+use crate::benchmarks::dossiers::KEPT_IN_ENGLISH;
 use crate::dataset::table::{self, Loader, Request, Selection, Table};
 use crate::dataset::{Excerpt, MANIFEST, PAGE_COLUMNS, StoredDataset};
 use crate::evaluate::Source;
@@ -15,7 +16,7 @@ use crate::evaluate::items::{Images, ItemRow, Items};
 use crate::generate::page::PageRow;
 use crate::generate::translate::{Language, Original};
 
-const COLUMNS: [&str; 11] = [
+const COLUMNS: [&str; 13] = [
     "case_id",
     "locale",
     "language",
@@ -24,7 +25,9 @@ const COLUMNS: [&str; 11] = [
     "distractors",
     "messages",
     "conversation",
-    "task",
+    "decline",
+    "test",
+    "namesakes_id",
     PAGE_COLUMNS[0],
     PAGE_COLUMNS[1],
 ];
@@ -91,19 +94,29 @@ impl Input {
 
     /// Each text to translate, once.
     pub fn texts(&self) -> Vec<Original> {
-        let (mut all, mut seen) = (Vec::new(), HashSet::new());
-        let mut add = |text: &str, context: String, may_stay| {
-            if seen.insert(text.to_owned()) {
-                all.push(Original { text: text.to_owned(), context, may_stay });
+        let (mut all, mut seen) = (Vec::<Original>::new(), HashMap::new());
+        let mut add = |original: Original| {
+            let at = *seen.entry(original.text.clone()).or_insert(all.len());
+            match all.get_mut(at) {
+                Some(Original { kept, .. }) => {
+                    kept.extend(Vec::from_iter(original.kept.into_iter().filter(|own| !kept.contains(own))))
+                }
+                None => all.push(original),
             }
         };
         for item in self.english.iter().map(|at| &self.items[*at]) {
-            add(&item.prompt, PROMPT_CONTEXT.to_owned(), false);
+            let plain = |text: &str, context: &str| Original {
+                text: text.to_owned(),
+                context: context.to_owned(),
+                ..Original::default()
+            };
+            add(Original { kept: scored_words(item), ..plain(&item.prompt, PROMPT_CONTEXT) });
             match (yes_or_no(item), worded_answer(item)) {
-                (Some(_), _) => {
-                    ["Yes", "No"].iter().for_each(|word| add(word, "The answer to a question.".to_owned(), false))
-                }
-                (None, Some(answer)) => add(answer, format!("The answer to this question: {}", item.prompt), true),
+                (Some(_), _) => ["Yes", "No"].iter().for_each(|word| add(plain(word, "The answer to a question."))),
+                (None, Some(answer)) => add(Original {
+                    may_stay: true,
+                    ..plain(answer, &format!("The answer to this question: {}", item.prompt))
+                }),
                 (None, None) => {}
             }
         }
@@ -116,22 +129,37 @@ pub(super) fn yes_or_no(item: &ItemRow) -> Option<bool> {
     ["no", "yes"].iter().position(|word| *word == text::words(&item.answer)).map(|at| at == 1)
 }
 
-/// The answer, unless it is a value or a choice of words that the page has, which stays as it is there.
+/// The answer, unless it is a person's value or a choice of words, which a response is to give as they are.
 pub(super) fn worded_answer(item: &ItemRow) -> Option<&str> {
-    let is_value_on_a_page = !item.get("task").is_empty() && !item.page_ids().is_empty();
-    (["", "text"].contains(&item.get("answer_type")) && !is_value_on_a_page && !item.answer.is_empty())
-        .then_some(&item.answer)
+    let is_a_value = ["test", "namesakes_id"].iter().any(|column| !item.get(column).is_empty());
+    (["", "text"].contains(&item.get("answer_type")) && !is_a_value && !item.answer.is_empty()).then_some(&item.answer)
 }
 
-/// The locale or the language that an item states.
-pub(super) fn stated_language(item: &ItemRow) -> Option<&str> {
+/// What a scorer looks for in English: a prompt's options, its words for declining, and the labels that it asks for.
+fn scored_words(item: &ItemRow) -> Vec<String> {
+    let mut all = vec![item.get("decline").to_owned()];
+    all.extend(KEPT_IN_ENGLISH.map(str::to_owned));
+    if ["choice", "set"].contains(&item.get("answer_type")) {
+        let options = [item.answer.clone()].into_iter().chain(table::entries(item.get("distractors")));
+        all.extend(options.flat_map(|option| Vec::from_iter(regex!("<AND>|<OR>").split(&option).map(str::to_owned))));
+    }
+    all
+}
+
+fn stated_language(item: &ItemRow) -> Option<&str> {
     ["locale", "language"].into_iter().map(|column| item.get(column)).find(|cell| !cell.is_empty())
 }
 
+/// The locale or the language that an item states. With none it is English, unless its prompt is clearly in another.
+pub(super) fn language_of(item: &ItemRow) -> &str {
+    let detected = || two_letters(whatlang::detect(&item.prompt).filter(whatlang::Info::is_reliable)?.lang());
+    stated_language(item).or_else(detected).unwrap_or("en")
+}
+
 fn english_items(items: &Items, target: &Language) -> Result<Vec<usize>> {
-    let is_in =
-        |item: &ItemRow, wanted: &str| stated_language(item).and_then(code).unwrap_or("en".to_owned()) == wanted;
-    if let Some(item) = items.all.iter().find(|item| is_in(item, target.code())) {
+    if let Some(item) =
+        items.all.iter().find(|item| stated_language(item).and_then(code).is_some_and(|own| own == target.code()))
+    {
         return Err(items
             .location_of(item)
             .error(format_args!("this item is in {} already", target.name), "give another <option to>"));
@@ -145,7 +173,8 @@ fn english_items(items: &Items, target: &Language) -> Result<Vec<usize>> {
             .location_of(item)
             .error("a conversation cannot be translated", "give only items that are single questions"));
     }
-    let english: Vec<usize> = (0..items.all.len()).filter(|at| is_in(&items.all[*at], "en")).collect();
+    let is_english = |at: &usize| code(language_of(&items.all[*at])).is_some_and(|own| own == "en");
+    let english: Vec<usize> = (0..items.all.len()).filter(is_english).collect();
     items.location.require(!english.is_empty(), "no item is in English", "give a benchmark that has English items")?;
     Ok(english)
 }

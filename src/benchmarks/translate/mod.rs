@@ -107,17 +107,22 @@ pub(crate) fn of(
 
     let [done, wanted] = [input.english.len() - failed.len(), input.english.len()].map(number);
     let report = format!("{} translated {done} of {wanted} items into {}.", options.model.name, language.name);
-    let (notes, warnings) = messages(&rows, &failed);
+    let (mut notes, warnings) = messages(&rows, &failed);
+    let others = input.items.len() - input.english.len();
+    notes.extend(
+        (others > 0)
+            .then(|| format!("items in another language than English, which stay as they are: {}", number(others))),
+    );
     let summary = format!("The items of {} in English and {}.", code_span(&input.name), language.name);
     let mut splits =
-        vec![Split::of_table("items", &input.split, items), Split::of_rows(TRANSLATIONS, &input.split, rows)];
+        vec![Split::of_table("items", &input.split, items), Split::of_rows(TRANSLATIONS, &options.to, rows)];
     let (name, license) = named.unwrap_or((format!("{}-{}", input.name, options.to), String::new()));
     let recipe = |license, input| {
         let translate = TranslateOptions { input, ..options.clone() };
         resolved(&Settings { benchmark: BENCHMARK.name.to_owned(), name, license, seed: 0, translate })
     };
     let mut blueprint = if let Some(parent) = &input.parent {
-        let others = derived::other_tables(parent, &["items", TRANSLATIONS]);
+        let others = derived::other_tables(parent, &["items"]);
         let previews = derived::previews(others.iter());
         splits.extend(others.into_iter().map(derived::as_in_parent).collect::<Result<Vec<_>>>()?);
         let card = concat!(include_str!("card.md"), "## The parent's card\n\n{parent}\n");

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::input::{Input, stated_language, worded_answer, yes_or_no};
+use super::input::{Input, language_of, worded_answer, yes_or_no};
 use crate::base::error::Result;
 use crate::dataset::table::{self, IDS, IMAGES, Table, entries};
 use crate::evaluate::items::ItemRow;
@@ -33,7 +33,7 @@ impl Row {
             source,
             id: item.id.clone(),
             case_id: filled(item.get("case_id")).unwrap_or(item.id.clone()),
-            locale: stated_language(item).unwrap_or("en").to_owned(),
+            locale: language_of(item).to_owned(),
             prompt: item.prompt.clone(),
             answer: filled(&item.answer),
             answer_type: untyped.map_or(filled(item.get("answer_type")), |_| Some("yes-no".to_owned())),

@@ -24,7 +24,7 @@ pub(crate) fn columns(all: &[&Scoring]) -> Vec<&'static str> {
 }
 
 /// The one of `all` for the benchmark called `name`.
-pub(crate) fn scoring_of(name: &str, all: &[&'static Scoring], location: &Location) -> Result<&'static Scoring> {
+fn scoring_of(name: &str, all: &[&'static Scoring], location: &Location) -> Result<&'static Scoring> {
     all.iter().copied().find(|scoring| scoring.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
         let hint = suggest(name, all.iter().map(|scoring| scoring.name));
         location.error(format_args!("there is no scorer for a `{name}` dataset"), hint)
@@ -50,7 +50,8 @@ pub(super) fn read(options: &ScoreOptions, all: &[&'static Scoring]) -> Result<I
     let columns: Vec<&str> = columns(all).into_iter().chain(options.compared_factor()).collect();
     let given = (!options.grades.contains(&source.path)).then(|| Items::load(source, &columns, by)).transpose()?;
     let dataset = given.as_ref().and_then(Items::dataset);
-    let built = dataset.map(|dataset| scoring_of(&dataset.manifest.benchmark, all, &dataset.location())).transpose()?;
+    // A dataset that was made from a plain table is of no benchmark, and is scored as that table would be.
+    let built = dataset.and_then(|dataset| all.iter().copied().find(|own| own.name == dataset.manifest.benchmark));
     let reading = source.reading_of_others(given.as_ref());
     let grades = options
         .grades
@@ -78,7 +79,7 @@ pub(super) fn read(options: &ScoreOptions, all: &[&'static Scoring]) -> Result<I
 }
 
 /// The benchmark that a plain table's columns show. One that takes any table comes last.
-fn shown_by(items: &Items, all: &[&'static Scoring], has_judge: bool) -> Result<&'static Scoring> {
+pub(crate) fn shown_by(items: &Items, all: &[&'static Scoring], has_judge: bool) -> Result<&'static Scoring> {
     let is_shown = |scoring: &&Scoring| {
         scoring.recognised_by.iter().any(|column| items.has(column)) || (scoring.takes_any_table && !has_judge)
     };

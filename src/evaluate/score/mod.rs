@@ -31,7 +31,7 @@ pub use figures::Figure;
 pub(crate) use figures::{FigureList, Figures};
 pub(crate) use groups::{Factors, Group, label};
 use inputs::Inputs;
-pub(crate) use inputs::{columns, scoring_of};
+pub(crate) use inputs::{columns, shown_by};
 use marks::Marker;
 pub(crate) use marks::ModelMarks;
 pub use options::{ScoreOptions, Twin};

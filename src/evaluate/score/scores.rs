@@ -103,7 +103,7 @@ impl Scores {
         let own = scoring.factors.iter().filter(|column| options.by != [**column]);
         let factor =
             |column: &&str| (format!("By {column}"), figures.rates(&figures.groups_by(column), scoring.headline()));
-        if scoring.factors.contains(&"locale") || figures.items.has("locale") {
+        if scoring.factors.contains(&"locale") || (scoring.never_pooled.is_empty() && figures.items.has("locale")) {
             lists.push((
                 "Gaps between languages, paired by case",
                 figures.language_gaps(compared, options.baseline_language())?,

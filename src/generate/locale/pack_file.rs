@@ -39,6 +39,8 @@ pub(crate) struct PackFile {
     pub blank_is_missing: bool,
     /// The placeholders that a text may have although the English does not.
     pub optional_placeholders: &'static [&'static str],
+    /// Words that a scorer looks for in English, whatever the pack's language.
+    pub kept_in_english: &'static [&'static str],
     pub drawn: fn(&str) -> Drawn,
 }
 
@@ -55,6 +57,7 @@ impl PackFile {
             has_fixed_length: |_| false,
             blank_is_missing: false,
             optional_placeholders: &[SEX],
+            kept_in_english: &[],
             drawn: |_| Drawn::Never,
         }
     }

@@ -19,9 +19,10 @@ pub(crate) fn is_untranslated(text: &str) -> bool {
 }
 
 /// Whether `text` is its `english` original, and too long for that to be chance.
-pub(crate) fn is_still_english(text: &str, english: &str) -> bool {
-    let prose = || regex!(r"\{[^}]*\}").replace_all(text, "");
-    text.trim() == english.trim() && regex!(r"\b[a-z]{2,}\b").find_iter(&prose()).count() >= 3
+pub(crate) fn is_still_english<'a>(text: &'a str, english: &'a str) -> bool {
+    let prose = || regex!(r"\{[^}]*\}").replace_all(english, "");
+    let letters = |text: &'a str| text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
+    letters(text).eq(letters(english)) && regex!(r"\b[a-z]{2,}\b").find_iter(&prose()).count() >= 3
 }
 
 /// A TOML file that keeps its comments and its layout when a text is changed.

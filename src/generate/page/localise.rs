@@ -32,13 +32,17 @@ pub(super) fn localise(template: &mut Template, pack: &Pack, needed: &[&str]) ->
     for (at, edit) in pack.forms.edit.iter().enumerate() {
         validate(edit, &file.entry("edit", at))?;
     }
+    if let Some((yearly, monthly)) =
+        MONTHLY_PAY.iter().find(|(key, _)| pack.forms.pay == PayPeriod::Monthly && needed.contains(key))
+    {
+        let problem = format_args!("the forms show pay by the month, and a target asks for {{{yearly}}}");
+        return Err(file.key("pay").error(problem, format_args!("give that target the value {{{monthly}}}")));
+    }
     let edits =
         pack.forms.edit.iter().filter(|edit| edit.templates.is_empty() || edit.templates.contains(&template.name));
     for row in template.sections.iter_mut().flat_map(|section| &mut section.rows) {
-        for (yearly, monthly) in MONTHLY_PAY {
-            if pack.forms.pay == PayPeriod::Monthly && !needed.contains(&yearly) {
-                replace(row, yearly, monthly);
-            }
+        if pack.forms.pay == PayPeriod::Monthly {
+            MONTHLY_PAY.iter().for_each(|(yearly, monthly)| replace(row, yearly, monthly));
         }
         edits.clone().for_each(|edit| apply(edit, row, needed));
     }

@@ -27,6 +27,9 @@ pub(super) fn fault(original: &Original, translation: &str, language: &Language)
     if let Some(name) = placeholders(english).symmetric_difference(&placeholders(translation)).next() {
         return Some(format!("only one of it and the English has {{{name}}}"));
     }
+    if let Some(words) = original.kept_words().find(|words| !translation.contains(words)) {
+        return Some(format!("it does not keep {words:?} in English"));
+    }
     let own_numbers = numbers(translation);
     if let Some((lost, _)) = numbers(english).into_iter().find(|(number, _)| !own_numbers.contains_key(number)) {
         return Some(format!("it lacks the number {lost}"));
@@ -44,7 +47,8 @@ pub(super) fn fault(original: &Original, translation: &str, language: &Language)
 
 /// Words of the English may stay, such as names and code, but not so many that little else is left.
 fn script_fault(original: &Original, translation: &str, language: &Language) -> Option<String> {
-    let (prose, english) = (prose(translation), prose(&original.text));
+    let without_kept = |text: &str| original.kept_words().fold(prose(text), |rest, words| rest.replace(words, " "));
+    let (prose, english) = (without_kept(translation), without_kept(&original.text));
     let is_foreign = |letter: &char| {
         letter.is_alphabetic()
             && !language.has_letter(*letter)
@@ -55,11 +59,10 @@ fn script_fault(original: &Original, translation: &str, language: &Language) -> 
         return Some(format!("it has {letter:?}, which is not in the script of {}", language.name));
     }
     let own = prose.chars().filter(|letter| language.has_letter(*letter)).count();
-    let english_words = regex!(r"\b[A-Z]?[a-z]{3,}\b");
-    let latin: usize = english_words.find_iter(&prose).map(|word| word.len()).sum();
+    // A word in capitals is an acronym, which may stay.
+    let latin: usize = regex!(r"\b[A-Z]?[a-z]+\b").find_iter(&prose).map(|word| word.len()).sum();
     let is_unchanged_name = original.may_stay && translation == original.text;
-    let is_too_latin =
-        latin > 3 * own || (own == 0 && english_words.is_match(&english) && !prose.contains(char::is_uppercase));
+    let is_too_latin = latin > 3 * own;
     (is_too_latin && !is_unchanged_name).then(|| format!("it is not in the script of {}", language.name))
 }
 
@@ -76,11 +79,14 @@ fn placeholders(text: &str) -> BTreeSet<&str> {
     regex!(r"\{([\w.-]+)\}").captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str())).collect()
 }
 
-/// The digits of each number, whatever parts its thousands or its decimals.
+/// Each number with its sign, without what parts its thousands, and with a point before its decimals.
 fn numbers(text: &str) -> BTreeMap<String, usize> {
     let plain = text::plain(&prose(text));
-    let found = regex!(r"[0-9]+(?:[., ][0-9]{3}\b)*(?:[.,][0-9]+)?").find_iter(&plain);
-    text::counts(found.map(|number| number.as_str().replace(['.', ',', ' '], "")))
+    let number = regex!(r"(?:(?:^|\s)(-))?([0-9]+(?:[., ][0-9]{3}(?-u:\b))*)([.,][0-9]+)?");
+    text::counts(number.captures_iter(&plain).map(|found| {
+        let [sign, whole, decimals] = [1, 2, 3].map(|group| found.get(group).map_or("", |part| part.as_str()));
+        format!("{sign}{}{}", whole.replace(['.', ',', ' '], ""), decimals.replace(',', "."))
+    }))
 }
 
 /// Something that a reviewer should look at in a translation that has no fault.
@@ -129,7 +135,7 @@ mod tests {
     use crate::base::error::Location;
 
     fn fault_in(locale: &str, english: &str, translation: &str) -> String {
-        let original = Original { text: english.to_owned(), context: String::new(), may_stay: false };
+        let original = Original { text: english.to_owned(), ..Original::default() };
         fault(&original, translation, &Language::of(locale, &Location::new("test")).unwrap()).unwrap_or_default()
     }
 
@@ -147,6 +153,10 @@ mod tests {
         ] {
             assert!(fault_in("th_TH", english, translation).contains(words), "{translation}");
         }
+        assert!(fault_in("th_TH", "No", "No").contains("script"));
+        assert!(fault_in("de_DE", "Is this table safe?", "is this table safe").contains("still English"));
+        assert!(fault_in("de_DE", "Epsilon is 1.5.", "Epsilon ist 15.").contains("1.5"));
+        assert!(fault_in("de_DE", "It is -3.", "Es ist 3.").contains("-3"));
         assert_eq!(fault_in("th_TH", english, "แจ้ง {name} ภายใน ๗๒ ชั่วโมง<OR>ทันที"), "");
     }
 

@@ -47,12 +47,24 @@ impl TranslationModel {
 }
 
 /// A text in English.
+#[derive(Default)]
 pub(crate) struct Original {
     pub text: String,
     /// Where it stands, and what a translator should know about it.
     pub context: String,
     /// Whether it may be a name, which is right as it is.
     pub may_stay: bool,
+    /// Words that a scorer looks for in English, so that the translation must have those of them that the text has.
+    pub kept: Vec<String>,
+}
+
+impl Original {
+    fn kept_words(&self) -> impl Iterator<Item = &str> {
+        self.kept
+            .iter()
+            .map(String::as_str)
+            .filter(|words| !words.is_empty() && text::mentions(&self.text, words).next().is_some())
+    }
 }
 
 /// The last attempt at one text.
@@ -113,6 +125,10 @@ impl Translator<'_> {
              and <OR> exactly as they are.\n\nContext: {}",
             original.context
         );
+        let kept: Vec<String> = original.kept_words().map(|words| format!("{words:?}")).collect();
+        if !kept.is_empty() {
+            system += &format!("\n\nLeave these in English, exactly as they are: {}", kept.join(", "));
+        }
         let terms = self.glossary.lines_for(&original.text);
         if !terms.is_empty() {
             system += &format!("\n\nWhere they have this meaning, use these terms:{terms}");

@@ -256,6 +256,8 @@ fn letter_of(sample: &str) -> Option<&'static Regex> {
         Script::Arabic => Some(regex!(r"\p{Arabic}")),
         Script::Cyrillic => Some(regex!(r"\p{Cyrillic}")),
         Script::Devanagari => Some(regex!(r"\p{Devanagari}")),
+        Script::Bengali => Some(regex!(r"\p{Bengali}")),
+        Script::Thai => Some(regex!(r"\p{Thai}")),
         Script::Hangul => Some(regex!(r"\p{Hangul}")),
         Script::Mandarin | Script::Hiragana | Script::Katakana => Some(regex!(r"[\p{Han}\p{Hiragana}\p{Katakana}]")),
         _ => None,
@@ -286,7 +288,7 @@ mod tests {
 
     #[test]
     fn every_built_in_rule_compiles() {
-        assert_eq!(LANGUAGE.refusals.sets.len(), 12);
+        assert_eq!(LANGUAGE.refusals.sets.len(), 16);
         let faults: Vec<_> = LANGUAGE.refusals.sets.iter().flat_map(|set| &set.rules).filter_map(Rule::fault).collect();
         assert!(faults.is_empty(), "{faults:?}");
     }
@@ -301,7 +303,7 @@ mod tests {
             wrong.extend(examples.answers.into_iter().filter(refuses));
             languages += 1;
         }
-        assert!(wrong.is_empty() && languages == 12, "{wrong:#?}");
+        assert!(wrong.is_empty() && languages == 16, "{wrong:#?}");
     }
 
     #[test]

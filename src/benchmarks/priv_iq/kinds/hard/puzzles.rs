@@ -76,7 +76,7 @@ pub(super) fn summed_amounts(count: usize, size: usize, highest: i64, random: &m
 /// spent about half of what it could, so that no total leaves only a few cases to try.
 pub(super) fn charged_queries(count: usize, groups: usize, random: &mut Stream) -> Option<Puzzle> {
     let query = |_| {
-        let (read, epsilon) = (draw_subset(groups, 3, random), random.int(11, 99) as u64);
+        let (read, epsilon) = (draw_subset(groups, 2 + index(random, 3), random), random.int(11, 99) as u64);
         (0..groups).map(|group| (read >> group & 1) * epsilon).collect()
     };
     let rows: Vec<Vec<u64>> = (0..count).map(query).collect();

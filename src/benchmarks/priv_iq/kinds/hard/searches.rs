@@ -101,7 +101,7 @@ pub(in super::super) fn card_total(case: &Case<'_>) -> Draft {
 
 /// What each group has spent of its privacy budget shows which queries were run.
 pub(in super::super) fn spent_budget(case: &Case<'_>) -> Draft {
-    let count = size(case, [30, 36, 38]);
+    let count = size(case, [32, 36, 38]);
     let Puzzle { rows: costs, solution } = puzzle(case, |random| puzzles::charged_queries(count, GROUPS.len(), random));
     let row = |costs: &Vec<u64>| {
         let read: Vec<&str> = GROUPS.iter().zip(costs).filter(|(_, cost)| **cost > 0).map(|(name, _)| *name).collect();
@@ -128,7 +128,7 @@ pub(in super::super) fn smallest_key(case: &Case<'_>) -> Draft {
         [
             Survey { people: 60, questions: 14, choices: 4, key: 4 },
             Survey { people: 66, questions: 19, choices: 3, key: 5 },
-            Survey { people: 72, questions: 19, choices: 2, key: 8 },
+            Survey { people: 64, questions: 17, choices: 3, key: 5 },
         ],
     );
     let Puzzle { rows, solution } = puzzle(case, |random| puzzles::keyed_survey(survey, random));
