@@ -68,7 +68,7 @@ def main() -> None:
 
     data = newest_version(args.dataset) / "data"
     items = pl.read_parquet(data / "items" / "*.parquet").filter(task="redact")
-    item_of_page = dict(zip(items["page_ids"].list.first(), items["id"]))
+    item_of_page = dict(zip(items["page_ids"].list.first(), items["id"], strict=True))
     redact = (text_redactor if args.source == "text" else image_redactor)(analyzer_for(args.spacy_model))
     with args.out.open("x", encoding="utf-8") as out:
         for file in sorted((data / "pages").glob("*.parquet")):
