@@ -100,7 +100,7 @@ impl Table {
         let values: Vec<Value<'_>> = cells.iter().map(C::value).collect();
         let series = super::series::series(&C::kind(), &values.iter().collect::<Vec<_>>())?;
         let mut columns = self.own_columns();
-        columns.retain(|column| !column.header.eq_ignore_ascii_case(name));
+        columns.retain(|column| !column.header.trim().eq_ignore_ascii_case(name));
         columns.push(TableColumn::new(name, series, Storage::Values));
         self.set_columns(columns);
         Ok(self)

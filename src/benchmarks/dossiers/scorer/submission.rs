@@ -30,7 +30,10 @@ const TEXTS: [&str; 2] = ["text", "redacted"];
 impl Submission {
     pub fn of(response: &str) -> Self {
         let fenced = regex!(r"(?s)```(?:json|JSON)?\s*([\[{].*[\]}])\s*```").captures(response);
-        let json = fenced.and_then(|found| found.get(1)).map_or(response, |inner| inner.as_str());
+        let among_prose = || regex!(r#"(?s)\{\s*"(?:spans|boxes|entities)"\s*:.*\}"#).find(response);
+        let whole = serde_json::from_str::<Value>(response).is_ok().then_some(response);
+        let inner = || fenced.and_then(|found| found.get(1)).or_else(among_prose).map(|inner| inner.as_str());
+        let json = whole.or_else(inner).unwrap_or(response);
         match serde_json::from_str(json) {
             Ok(Value::Array(entries)) => Self::removals(entries.iter()),
             Ok(Value::Object(keys)) if LISTS.iter().any(|key| keys.get(*key).is_some_and(Value::is_array)) => {
