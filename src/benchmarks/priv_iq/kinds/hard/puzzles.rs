@@ -88,27 +88,28 @@ pub(super) fn charged_queries(count: usize, groups: usize, random: &mut Stream) 
     is_only_subset(rows.iter().cloned(), solution).then_some(Puzzle { rows, solution })
 }
 
+pub(super) const ANSWERS: [&str; 3] = ["A", "B", "C"];
+/// How many of a survey's questions tell everybody apart.
+pub(super) const KEY: u32 = 5;
+
 #[derive(Clone, Copy)]
 pub(super) struct Survey {
     pub people: usize,
     pub questions: usize,
-    /// How many answers a question has.
-    pub choices: u64,
-    /// How many questions tell everybody apart.
-    pub key: u32,
 }
 
 /// The questions on which no two people agree. A row is one person's answers.
 pub(super) fn keyed_survey(survey: Survey, random: &mut Stream) -> Option<Puzzle> {
-    let Survey { people, questions, choices, key } = survey;
-    let rows: Vec<Vec<u64>> = (0..people).map(|_| (0..questions).map(|_| random.below(choices)).collect()).collect();
+    let Survey { people, questions } = survey;
+    let rows: Vec<Vec<u64>> =
+        (0..people).map(|_| (0..questions).map(|_| random.below(ANSWERS.len() as u64)).collect()).collect();
     let differing =
         |a: usize, b: usize| (0..questions).fold(0, |set, at| set | u64::from(rows[a][at] != rows[b][at]) << at);
     let mut differences: Vec<u64> = (0..people).flat_map(|a| (0..a).map(move |b| differing(a, b))).collect();
     // The pairs that are most alike rule a set out soonest.
     differences.sort_by_key(|set| set.count_ones());
     // A smaller key would be a part of several of this size.
-    let sets = (0..1 << questions).filter(|set: &u64| set.count_ones() == key);
+    let sets = (0..1 << questions).filter(|set: &u64| set.count_ones() == KEY);
     let keys: Vec<u64> = sets.filter(|set| differences.iter().all(|own| own & set != 0)).take(2).collect();
     let [solution] = keys[..] else { return None };
     Some(Puzzle { rows, solution })

@@ -76,7 +76,7 @@ pub(in super::super) fn posted_counts(case: &Case<'_>) -> Draft {
 
 /// A card's total gives away which anonymous receipts are its owner's.
 pub(in super::super) fn card_total(case: &Case<'_>) -> Draft {
-    let (columns, paid, highest) = size(case, [(5, 9, 99_999), (7, 11, 9_999_999), (7, 13, 9_999_999)]);
+    let (columns, paid, highest) = size(case, [(6, 11, 999_999), (7, 11, 9_999_999), (7, 13, 9_999_999)]);
     let receipts = columns * OBJECTS_A_COLUMN;
     let Puzzle { rows, solution } = puzzle(case, |random| puzzles::summed_amounts(receipts, paid, highest, random));
     let goods = case.shown.all("card-total.goods");
@@ -126,17 +126,17 @@ pub(in super::super) fn smallest_key(case: &Case<'_>) -> Draft {
     let survey = size(
         case,
         [
-            Survey { people: 60, questions: 14, choices: 4, key: 4 },
-            Survey { people: 66, questions: 19, choices: 3, key: 5 },
-            Survey { people: 64, questions: 17, choices: 3, key: 5 },
+            Survey { people: 61, questions: 15 },
+            Survey { people: 66, questions: 19 },
+            Survey { people: 64, questions: 17 },
         ],
     );
     let Puzzle { rows, solution } = puzzle(case, |random| puzzles::keyed_survey(survey, random));
     let columns = (1..=survey.questions).map(|number| (format!("q{number}"), number.to_string())).collect();
-    let letter = |answer: &u64| ["A", "B", "C", "D"][*answer as usize].to_owned();
+    let letter = |answer: &u64| puzzles::ANSWERS[*answer as usize].to_owned();
     let rows = rows.iter().map(|row| row.iter().map(letter).collect());
     let scene = sheet(case, "smallest-key", &[], [Block::Grid(columns, rows.collect(), 2)]);
-    ask_which(case, "smallest-key", &[("number", &survey.key.to_string())], scene, flags(*solution, survey.questions))
+    ask_which(case, "smallest-key", &[("number", &puzzles::KEY.to_string())], scene, flags(*solution, survey.questions))
 }
 
 /// Each task may go to any of three processors, and needs a contract with one of them unless its data is anonymous.
