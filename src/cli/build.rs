@@ -166,8 +166,9 @@ fn list(built: &Built) {
     } else {
         say!("Wrote {path}");
     }
+    let width = built.splits.iter().map(|size| size.table.len()).fold(9, usize::max);
     for size in &built.splits {
-        say!("  {:<9} {:<11} {:>9} rows", size.table, size.split, HumanCount(size.rows).to_string());
+        say!("  {:<width$} {:<11} {:>9} rows", size.table, size.split, HumanCount(size.rows).to_string());
     }
     built.notes.iter().for_each(say::note);
     built.warnings.iter().for_each(say::warning);

@@ -6,7 +6,6 @@ use unicode_script::{Script, UnicodeScript};
 
 use super::{Language, Original};
 use crate::base::text::{self, regex};
-use crate::generate::locale::is_still_english;
 
 /// Shares of letter triples. With more in common, two texts say the same; with fewer, two sentences do not.
 const CLOSE: f64 = 0.55;
@@ -34,7 +33,7 @@ pub(super) fn fault(original: &Original, translation: &str, language: &Language)
     if let Some((lost, _)) = numbers(english).into_iter().find(|(number, _)| !own_numbers.contains_key(number)) {
         return Some(format!("it lacks the number {lost}"));
     }
-    if is_still_english(translation, english) {
+    if is_english(original, translation, language) {
         return Some("it is still English".to_owned());
     }
     // Chinese is about a quarter as long as English, and few languages are twice as long.
@@ -45,10 +44,23 @@ pub(super) fn fault(original: &Original, translation: &str, language: &Language)
     script_fault(original, translation, language)
 }
 
+/// Whether `translation` is the English again, or mostly made of its words, as when a model answers it.
+fn is_english(original: &Original, translation: &str, language: &Language) -> bool {
+    let [own, english] = [translation, original.text.as_str()].map(|text| original.without_kept(text));
+    let lower_case = |text: &str| -> Vec<String> {
+        regex!(r"\b\p{Ll}{3,}\b").find_iter(text).map(|word| word.as_str().to_owned()).collect()
+    };
+    let (own_words, english_words) = (lower_case(&own), lower_case(&english));
+    let shared = own_words.iter().filter(|word| english_words.contains(word)).count();
+    let is_mostly_shared = language.is_in_latin_letters() && shared >= 3 && 2 * shared > own_words.len();
+    // A name may stay as it is, and so may one word, since languages share many.
+    let (own, english) = (text::words(&own), text::words(&english));
+    is_mostly_shared || (own == english && (own == "yes" || (own.contains(' ') && !english_words.is_empty())))
+}
+
 /// Words of the English may stay, such as names and code, but not so many that little else is left.
 fn script_fault(original: &Original, translation: &str, language: &Language) -> Option<String> {
-    let without_kept = |text: &str| original.kept_words().fold(prose(text), |rest, words| rest.replace(words, " "));
-    let (prose, english) = (without_kept(translation), without_kept(&original.text));
+    let (prose, english) = (original.without_kept(translation), original.without_kept(&original.text));
     let is_foreign = |letter: &char| {
         letter.is_alphabetic()
             && !language.has_letter(*letter)
@@ -67,7 +79,7 @@ fn script_fault(original: &Original, translation: &str, language: &Language) -> 
 }
 
 /// `text` without its placeholders and marks.
-fn prose(text: &str) -> String {
+pub(super) fn prose(text: &str) -> String {
     regex!(r"\{[^}]*\}|<AND>|<OR>").replace_all(text, " ").into_owned()
 }
 
@@ -108,6 +120,9 @@ pub(super) enum Likeness {
 
 /// How a back-translation compares with the `english` that it came from.
 pub(super) fn likeness(english: &str, back: &str) -> Likeness {
+    if english.ends_with('?') && !back.contains('?') {
+        return Likeness::Different;
+    }
     let [english, back] = [english, back].map(|text| text::words(&prose(&text.replace("n't", " not"))));
     let opposites = [["yes", "no"], ["true", "false"]];
     if opposites.iter().any(|[a, b]| (english == *a && back == *b) || (english == *b && back == *a)) {
@@ -153,6 +168,10 @@ mod tests {
         ] {
             assert!(fault_in("th_TH", english, translation).contains(words), "{translation}");
         }
+        let answered = fault_in("de_DE", "Is this table safe to publish?", "Yes, the table is safe to publish.");
+        assert!(answered.contains("still English") && fault_in("de_DE", "Yes", "Yes").contains("still English"));
+        assert!(fault_in("de_DE", "a doctor", "a doctor").contains("still English"));
+        assert_eq!(fault_in("es_ES", "No", "No") + &fault_in("de_DE", "Ann Mary Lee", "Ann Mary Lee"), "");
         assert!(fault_in("th_TH", "No", "No").contains("script"));
         assert!(fault_in("de_DE", "Is this table safe?", "is this table safe").contains("still English"));
         assert!(fault_in("de_DE", "Epsilon is 1.5.", "Epsilon ist 15.").contains("1.5"));
@@ -164,6 +183,7 @@ mod tests {
     fn another_way_to_write_a_number_or_a_kept_name_is_no_fault() {
         assert_eq!(fault_in("de_DE", "It costs 1,200.50 in all.", "Es kostet insgesamt 1.200,50."), "");
         assert_eq!(fault_in("fr_FR", "It costs 1,200.50 in all.", "Cela coûte 1\u{202f}200,50 en tout."), "");
+        assert_eq!(fault_in("id_ID", "Why did Ann Lee meet Tom Ray?", "Mengapa Ann Lee bertemu Tom Ray?"), "");
         assert_eq!(fault_in("ja_JP", "Does Acme break the GDPR?", "AcmeはGDPRに違反していますか。"), "");
     }
 
@@ -173,6 +193,7 @@ mod tests {
         assert_eq!(likeness(english, "Which rows in this table aren't unique?"), Likeness::Same);
         assert_eq!(likeness(english, "Which rows of this table are unique?"), Likeness::Unclear);
         assert_eq!(likeness(english, "My cousin enjoys swimming."), Likeness::Different);
+        assert_eq!(likeness("How many names are there?", "There are 10 names."), Likeness::Different);
         assert_eq!(likeness("Yes", "No."), Likeness::Different);
         assert_eq!(likeness("Logged by", "Recorded by"), Likeness::Unclear);
     }

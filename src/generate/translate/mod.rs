@@ -59,6 +59,11 @@ pub(crate) struct Original {
 }
 
 impl Original {
+    /// The words of `text`, which is this or its translation, that are to be translated.
+    fn without_kept(&self, text: &str) -> String {
+        self.kept_words().fold(checks::prose(text), |rest, words| rest.replace(words, " "))
+    }
+
     fn kept_words(&self) -> impl Iterator<Item = &str> {
         self.kept
             .iter()
