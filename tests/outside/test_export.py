@@ -143,8 +143,12 @@ def test_funsd_has_whole_boxes_on_the_page(built, export):
     for page in table(built, "forms", "pages").to_dicts():
         form = json.loads((folder / f"annotations/{page['id']}.json").read_text())["form"]
         width, height = Image.open(folder / f"images/{page['id']}.jpg").size
-        assert [(one["id"], one["text"]) for one in form] == list(enumerate(one["value"] for one in page["fields"]))
-        assert all(one["label"] == "answer" and one["words"] and one["linking"] == [] for one in form)
+        answers = [one for one in form if one["label"] == "answer"]
+        assert [(one["id"], one["text"]) for one in answers] == list(enumerate(one["value"] for one in page["fields"]))
+        links = [(form[question], form[answer]) for one in answers for question, answer in one["linking"]]
+        assert {(question["label"], answer["label"]) for question, answer in links} == {("question", "answer")}
+        assert [question["text"] for question, answer in links if answer["kind"] == "email"] == ["Email address"]
+        assert all(one["words"] for one in form)
         for left, top, right, bottom in (part["box"] for one in form for part in [one, *one["words"]]):
             assert isinstance(left, int) and 0 <= left < right <= width and 0 <= top < bottom <= height
 

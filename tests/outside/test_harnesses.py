@@ -79,10 +79,12 @@ def headline(printed):
     parts = [
         (row, [] if row["group"] == "all" else [part.split("=") for part in row["group"].split(",")]) for row in rows
     ]
+    # The tasks of dossiers are never pooled, as MM-Privacy's tests are not.
+    whole = ["test", "writing", "capture", "attack", "mask"] if "test=" in printed else ["task"]
     return {
         "_".join([row["metric"], *(level for _, level in factors)]).replace("-", "_"): row["value"]
         for row, factors in parts
-        if row["n"] and all(column in ("test", "writing", "capture", "attack", "mask") for column, _ in factors)
+        if row["n"] and all(column in whole for column, _ in factors)
     }
 
 

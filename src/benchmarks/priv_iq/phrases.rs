@@ -10,8 +10,6 @@ use crate::generate::locale::{Drawn, Grammar, MissingText, PackFile, is_untransl
 pub(super) static PHRASES_FILE: PackFile = PackFile {
     context: "A text of an exam on privacy: a question if its key has `ask`, and otherwise words in an image or an answer.",
     has_fixed_length: |list| list != "ask",
-    // That is the name of a programming language.
-    is_language: |key| key != "leaky-code.title",
     blank_is_missing: true,
     drawn: |key| if key.contains(".ask[") { Drawn::Never } else { Drawn::Printed },
     ..PackFile::new("priv-iq")
