@@ -163,7 +163,7 @@ fn priv_iqs_json_gets_parallel_items_that_are_scored_in_pairs() {
     scratch.refuses(&format!("translate iq --to xx_YY {}", with_model(&server)), &["--to", "no known language"]);
     scratch.refuses(
         &format!("translate iq --to th_TH {}", with_model(&server)),
-        &["no item's translation", "script of Thai"],
+        &["no item's translation", "stronger model"],
     );
 }
 

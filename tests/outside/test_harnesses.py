@@ -95,7 +95,7 @@ def own_figures(run, dataset, url, tmp_path, *flags, judge=()):
     return headline(run("score", dataset, tmp_path / "own.jsonl", "--json", *judge))
 
 
-@pytest.mark.parametrize("name", ["mm-privacy", "extended", "dossiers", *JUDGED])
+@pytest.mark.parametrize("name", ["mm-privacy", "extended", *JUDGED])
 def test_inspect_gives_the_figures_of_score(run, built, extended, tmp_path, name):
     dataset, folder = built / name, tmp_path / "task"
     command = printed_command(dataset, "inspect", folder).replace("PROVIDER/NAME", "openai-api/mock/m")

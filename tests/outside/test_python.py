@@ -242,6 +242,8 @@ def test_ctrl_c_stops_a_build_and_leaves_no_dataset(tmp_path):
             time.sleep(0.01)
         signal.raise_signal(signal.SIGINT)
 
+    # A shell starts a background job with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt_once_started, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         pf.build("forms", set={"count": 20_000}, out=tmp_path / "big")
