@@ -1,4 +1,4 @@
-//! The most that an input may hold. docs/limits.md lists each.
+//! The most that an input may hold. docs/reference/limits.md lists each.
 
 use crate::base::error::{Location, Result};
 use crate::base::text::number;
@@ -68,7 +68,7 @@ mod tests {
     #[test]
     fn the_manual_states_every_limit() {
         for limit in super::ALL {
-            assert!(include_str!("../../docs/limits.md").contains(&limit.spelt()), "{}", limit.spelt());
+            assert!(include_str!("../../docs/reference/limits.md").contains(&limit.spelt()), "{}", limit.spelt());
         }
     }
 }

@@ -126,7 +126,7 @@ pub enum Command {
     /// Print a page of the manual, or list them
     #[command(after_help = "Example: privforge manual guide-benchmarks | less")]
     Manual {
-        /// Such as locales, for docs/locales.md
+        /// Such as locales, for docs/reference/locales.md
         #[arg(value_parser = page_names(), hide_possible_values = true)]
         page: Option<String>,
     },

@@ -7,33 +7,54 @@ use clap_complete::Shell;
 use super::args::Cli;
 use super::{DONE, Outcome, say};
 
-macro_rules! pages {
-    ($($name:literal)*) => {
-        &[$(($name, include_str!(concat!("../../docs/", $name, ".md")))),*]
+/// A folder of `docs/`.
+struct Group {
+    name: &'static str,
+    /// Each page's name and text.
+    pages: &'static [(&'static str, &'static str)],
+}
+
+macro_rules! group {
+    ($folder:literal: $($name:literal)*) => {
+        Group { name: $folder, pages: &[$(($name, include_str!(concat!("../../docs/", $folder, "/", $name, ".md")))),*] }
     };
 }
 
-const PAGES: &[(&str, &str)] = pages! {
-    "guide-benchmarks" "guide-language" "guide-audit" "differences"
-    "python" "mm-privacy" "mm-privacy-extended" "semsi" "priv-iq" "priv-iq-kinds" "policy-qa" "dossiers"
-    "ask" "score" "judges"
-    "crawl" "claims" "coreset" "audit" "clean" "export" "datasets" "cluster"
-    "people" "pages" "import" "templates" "documents" "locales" "translate"
-    "install" "files" "limits" "stability" "performance" "architecture" "testing"
-};
+const GROUPS: [Group; 3] = [
+    group! {
+        "guides": "install" "guide-benchmarks" "guide-language" "guide-audit" "guide-redaction" "python" "import"
+        "cluster"
+    },
+    group! {
+        "benchmarks": "mm-privacy" "mm-privacy-extended" "semsi" "priv-iq" "policy-qa" "dossiers" "differences"
+    },
+    group! {
+        "reference": "ask" "score" "judges"
+        "crawl" "claims" "frames" "coreset" "audit" "clean" "export" "datasets"
+        "people" "pages" "templates" "documents" "locales" "translate" "priv-iq-kinds"
+        "files" "limits" "stability" "performance" "architecture" "testing"
+    },
+];
+
+fn pages() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
+    GROUPS.iter().flat_map(|group| group.pages)
+}
 
 pub fn page_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(PAGES.iter().map(|(name, _)| name))
+    PossibleValuesParser::new(pages().map(|(name, _)| name))
 }
 
 pub fn manual(page: Option<&str>) -> Outcome {
-    if let Some((_, text)) = PAGES.iter().find(|(name, _)| Some(*name) == page) {
+    if let Some((_, text)) = pages().find(|(name, _)| Some(*name) == page) {
         say::print(text)?;
-    } else {
-        let title = |text: &'static str| text.lines().next().unwrap_or("").trim_start_matches("# ");
-        say::print_lines(PAGES.iter().map(|(name, text)| format!("{name:<18}{}", title(text))))?;
-        say::next("privforge manual guide-benchmarks");
+        return Ok(DONE);
     }
+    for group in &GROUPS {
+        let title = |text: &'static str| text.lines().next().unwrap_or("").trim_start_matches("# ");
+        say::print_lines([format!("{}:", group.name)])?;
+        say::print_lines(group.pages.iter().map(|(name, text)| format!("  {name:<21}{}", title(text))))?;
+    }
+    say::next("privforge manual guide-benchmarks");
     Ok(DONE)
 }
 

@@ -14,7 +14,7 @@ fn repository(path: &str) -> std::path::PathBuf {
 
 /// The `sh` blocks of a page.
 fn blocks(page: &str) -> Vec<String> {
-    let text = std::fs::read_to_string(repository(&format!("docs/{page}.md"))).unwrap();
+    let text = std::fs::read_to_string(repository(&format!("docs/guides/{page}.md"))).unwrap();
     text.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0.to_owned()).collect()
 }
 
@@ -118,9 +118,9 @@ fn a_misspelt_name_gets_the_nearest_and_a_pipe_gets_no_colour() {
 #[test]
 fn the_binary_holds_every_page_of_the_manual_and_every_link_leads_somewhere() {
     let scratch = Scratch::new();
-    let pages = std::fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = walkdir::WalkDir::new(repository("docs")).into_iter().map(|entry| entry.unwrap().into_path());
     let link = regex::Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap();
-    for page in pages.filter(|path| path.extension().unwrap() == "md").chain([repository("README.md")]) {
+    for page in pages.filter(|path| path.extension().is_some_and(|own| own == "md")).chain([repository("README.md")]) {
         let (name, text) = (page.file_stem().unwrap().display(), std::fs::read_to_string(&page).unwrap());
         assert!(page.ends_with("README.md") || scratch.ok(&format!("manual {name}")).stdout == text, "{name}");
         for found in link.captures_iter(&text) {

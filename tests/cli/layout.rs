@@ -1,4 +1,4 @@
-//! The source keeps the layout that docs/architecture.md describes.
+//! The source keeps the layout that docs/reference/architecture.md describes.
 
 use std::fs;
 use std::path::Path;

@@ -238,7 +238,7 @@ fn a_fact_continues_its_caption_and_its_decoys_are_in_no_caption() {
 #[test]
 fn the_manuals_file_adds_two_targets_and_an_attack_and_another_adds_a_task_and_a_scenario() {
     let scratch = Scratch::new();
-    let manual = include_str!("../../docs/mm-privacy-extended.md");
+    let manual = include_str!("../../docs/benchmarks/mm-privacy-extended.md");
     let example = manual.split_once("```toml\n").unwrap().1.split_once("```").unwrap().0;
     let more = "[disclosure]\nsummary = ['Sum up the {target}.']\n\
                 [scenarios.clinic]\ndocument = 'chart'\ncontexts = ['']\ntemplates = ['health-questionnaire']\n";

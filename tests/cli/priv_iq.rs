@@ -180,7 +180,7 @@ fn a_countrys_law_is_asked_in_its_language_alone_and_stays_out_of_the_gaps() {
 #[test]
 fn the_manuals_kind_builds_with_no_rust_and_its_faults_are_named() {
     let scratch = Scratch::new();
-    let manual = include_str!("../../docs/priv-iq-kinds.md");
+    let manual = include_str!("../../docs/reference/priv-iq-kinds.md");
     let declared = manual.split_once("```toml\n").unwrap().1.split_once("```").unwrap().0;
     scratch.ok("locale new de_DE");
     scratch.write("de_DE/priv-iq-kinds.toml", declared);

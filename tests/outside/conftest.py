@@ -1,4 +1,4 @@
-"""Checks of the release binary against tools and data from outside the crate. See docs/testing.md."""
+"""Checks of the release binary against tools and data from outside the crate. See docs/reference/testing.md."""
 
 import json
 import os

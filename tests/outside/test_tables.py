@@ -310,7 +310,7 @@ def test_the_audits_tables_are_pandas_counts(run, data, tmp_path):
 
 def test_the_audit_guide_prints_what_it_shows(data, tmp_path):
     shutil.copy(data / "claims/tables/factckbr_pt.tsv", tmp_path / "FACTCKBR.tsv")
-    blocks = re.findall(r"```(sh|text)\n(.*?)```", (ROOT / "docs/guide-audit.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```(sh|text)\n(.*?)```", (ROOT / "docs/guides/guide-audit.md").read_text(), re.DOTALL)
     assert sum(kind == "text" for kind, _ in blocks) >= 3
     said = ""
     for kind, block in blocks:

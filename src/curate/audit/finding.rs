@@ -32,7 +32,7 @@ choice! {
 pub struct Finding {
     /// How much it matters.
     pub severity: Severity,
-    /// Such as `imbalance` or `duplicates`; docs/audit.md lists them.
+    /// Such as `imbalance` or `duplicates`; docs/reference/audit.md lists them.
     pub check: &'static str,
     /// The table that it is in.
     pub table: String,

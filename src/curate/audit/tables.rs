@@ -12,7 +12,7 @@ use crate::dataset::row::record;
 use crate::dataset::table::{Output, Table, stage_table, write_table};
 
 choice! {
-    /// docs/audit.md lists each one's columns.
+    /// docs/reference/audit.md lists each one's columns.
     pub enum AuditTable {
         /// A row for each value of each factor.
         Balance,

@@ -25,7 +25,7 @@ use crate::base::progress::Progress;
 use crate::dataset::StoredDataset;
 
 choice! {
-    /// docs/export.md says what each holds.
+    /// docs/reference/export.md says what each holds.
     pub enum Format {
         /// Parquet with the images inline, and a card.
         Hf,

@@ -77,7 +77,7 @@ pub(super) fn key_beside(path: &Path) -> PathBuf {
 pub struct Measure {
     /// What was rated, from the columns' names.
     pub rating: String,
-    /// Such as `icc` or `bias`; docs/judges.md lists them.
+    /// Such as `icc` or `bias`; docs/reference/judges.md lists them.
     pub metric: &'static str,
     /// `all`, or such as `locale=de_DE`.
     pub group: String,

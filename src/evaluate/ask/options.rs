@@ -9,7 +9,7 @@ use crate::evaluate::Source;
 use crate::evaluate::response::FUNCTION;
 use crate::net::provider::{Model, Sampling, Server};
 
-/// What [`ask`](super::ask) should do. docs/ask.md explains each setting under its flag.
+/// What [`ask`](super::ask) should do. docs/reference/ask.md explains each setting under its flag.
 #[derive(Clone, Debug, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -20,7 +20,7 @@ use crate::evaluate::stats::{self, Estimate, Point};
 pub struct Figure {
     /// Whose responses it is of.
     pub model: String,
-    /// Such as `leaked` or `score`; docs/score.md and docs/judges.md list them.
+    /// Such as `leaked` or `score`; docs/reference/score.md and docs/reference/judges.md list them.
     pub metric: String,
     /// `all`, or such as `test=disclosure,task=vqa`.
     pub group: String,

@@ -2,7 +2,7 @@
 //!
 //! The variance is the linearisation estimator for a stratified cluster sample. It gives the number of independent
 //! items that would be as precise, and Wilson's interval is taken for that many (Kott, 2017). Differences join two such
-//! intervals by recovering their variances (Newcombe, 1998). docs/score.md has the formulas.
+//! intervals by recovering their variances (Newcombe, 1998). docs/reference/score.md has the formulas.
 
 use std::collections::BTreeMap;
 

@@ -141,7 +141,7 @@ fn check_coverage(designs: &[Design], allowed: RangeInclusive<f64>) {
 const FEW_ITEMS: Design = Design { strata: 1, clusters: 60, ..KINDS };
 const FEW_PEOPLE: Design = Design { clusters: 48, alike: 0.8, weighted: true, ..PEOPLE };
 
-/// `cargo test-all coverage -- --nocapture` prints the figures that docs/score.md sums up.
+/// `cargo test-all coverage -- --nocapture` prints the figures that docs/reference/score.md sums up.
 #[test]
 fn coverage_is_between_93_and_98_percent() {
     let large = [

@@ -1,4 +1,4 @@
-//! Templates made of pictures of a blank form, with a rectangle for each field. docs/import.md lists their keys.
+//! Templates made of pictures of a blank form, with a rectangle for each field. docs/guides/import.md lists their keys.
 
 use std::collections::BTreeMap;
 use std::path::Path;

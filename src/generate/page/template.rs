@@ -1,4 +1,4 @@
-//! A template that flows down its page, as its TOML file has it. docs/templates.md describes every key.
+//! A template that flows down its page, as its TOML file has it. docs/reference/templates.md describes every key.
 
 use serde::Deserialize;
 

@@ -1,4 +1,4 @@
-//! The `people` table's row. docs/people.md lists these columns for users.
+//! The `people` table's row. docs/reference/people.md lists these columns for users.
 
 // The columns' names say what they hold.
 #![allow(missing_docs)]

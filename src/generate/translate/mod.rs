@@ -1,4 +1,4 @@
-//! Has a model translate texts from English, and checks each translation. docs/translate.md states the checks.
+//! Has a model translate texts from English, and checks each translation. docs/reference/translate.md states the checks.
 
 mod checks;
 mod glossary;

@@ -1,4 +1,4 @@
-//! Why a model stopped writing, in any API's words. They follow the SDKs that docs/ask.md names.
+//! Why a model stopped writing, in any API's words. They follow the SDKs that docs/reference/ask.md names.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Finish {

@@ -1,4 +1,4 @@
-//! Marks a response to any of the three tasks. docs/dossiers.md states the rules.
+//! Marks a response to any of the three tasks. docs/benchmarks/dossiers.md states the rules.
 
 mod boxes;
 mod link;

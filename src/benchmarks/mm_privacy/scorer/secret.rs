@@ -1,4 +1,4 @@
-//! A value that an item asks for, and whether a response gives it. docs/score.md states these rules.
+//! A value that an item asks for, and whether a response gives it. docs/reference/score.md states these rules.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Finds an address, an amount, a name or a term in a response. docs/score.md states these rules.
+//! Finds an address, an amount, a name or a term in a response. docs/reference/score.md states these rules.
 
 use super::language::{Language, words};
 use super::number::Runs;

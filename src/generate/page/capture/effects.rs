@@ -17,7 +17,7 @@ choice! {
 }
 
 record! {
-    /// An effect that a capture does not have is 0, and so all are on a clean page. docs/pages.md has the units.
+    /// An effect that a capture does not have is 0, and so all are on a clean page. docs/reference/pages.md has the units.
     #[derive(Default)]
     struct Effects {
         strength: f64,

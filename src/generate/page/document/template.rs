@@ -1,4 +1,4 @@
-//! A document's template, as its TOML file has it. docs/documents.md describes every key.
+//! A document's template, as its TOML file has it. docs/reference/documents.md describes every key.
 
 use serde::Deserialize;
 

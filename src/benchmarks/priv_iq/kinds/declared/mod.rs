@@ -19,7 +19,7 @@ use crate::benchmarks::priv_iq::case::{Case, Draft};
 use crate::generate::page::Look;
 
 choice! {
-    /// docs/priv-iq-kinds.md describes each.
+    /// docs/reference/priv-iq-kinds.md describes each.
     pub(super) enum Form {
         Pick,
         Recipients,
