@@ -16,6 +16,8 @@ use crate::base::limit;
 pub(crate) static DEFENCES: Builtins =
     Builtins::new("defence", "defences", ".txt", &include_dir!("$CARGO_MANIFEST_DIR/content/defences"));
 pub(crate) static FONTS: Builtins = Builtins::new("font", "fonts", "", &include_dir!("$CARGO_MANIFEST_DIR/fonts"));
+pub(crate) static FRAMES: Builtins =
+    Builtins::new("frame", "frames", ".toml", &include_dir!("$CARGO_MANIFEST_DIR/content/frames"));
 pub(crate) static JUDGES: Builtins =
     Builtins::new("judge prompt", "judges", ".toml", &include_dir!("$CARGO_MANIFEST_DIR/content/judges"));
 pub(crate) static LAYOUTS: Builtins =
@@ -92,7 +94,7 @@ pub(crate) fn embedded_hash() -> String {
         }
     }
     let mut lines = Vec::new();
-    for builtins in [&FONTS, &LAYOUTS, &LOCALES, &POLICIES, &SOURCES, &TAXONOMIES, &TEMPLATES, &VOCABULARIES] {
+    for builtins in [&FONTS, &FRAMES, &LAYOUTS, &LOCALES, &POLICIES, &SOURCES, &TAXONOMIES, &TEMPLATES, &VOCABULARIES] {
         list(builtins.dir, builtins.folder, &mut lines);
     }
     lines.sort_unstable();

@@ -1,5 +1,7 @@
 //! Parses HTML within the limits, and turns it into text.
 
+use encoding_rs::{Encoding, UTF_8};
+use html5ever::TokenizerResult;
 use html5ever::tendril::TendrilSink;
 use scraper::{ElementRef, Html, HtmlTreeSink, Node};
 
@@ -9,6 +11,9 @@ use crate::base::text::{self, regex};
 
 /// The parser's time grows with the square of the nesting, so that is looked at after every so many bytes.
 const CHUNK: usize = 4096;
+
+/// How many bytes of a page are searched for its `<meta charset>`.
+const HEAD: usize = 32 << 10;
 
 /// Elements that run on in their line, with no break before or after them.
 const INLINE: [&str; 24] = [
@@ -29,6 +34,31 @@ macro_rules! css {
 }
 
 pub(crate) use css;
+
+/// Parses a page's bytes in the encoding that a browser would take: that of its byte-order mark, else the `charset` that
+/// its server named, else that of its `<meta>`, else UTF-8.
+pub(crate) fn parse_bytes(bytes: &[u8], charset: Option<&str>, location: &Location) -> Result<Html> {
+    let encoding = charset.and_then(|label| Encoding::for_label(label.as_bytes())).or_else(|| meta_encoding(bytes));
+    parse(&encoding.unwrap_or(UTF_8).decode(bytes).0, location)
+}
+
+/// The first encoding that the parser reports from a `<meta>` element.
+fn meta_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let parser = html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), Default::default());
+    parser.input_buffer.push_back(String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD)]).as_ref().into());
+    loop {
+        match parser.tokenizer.feed(&parser.input_buffer) {
+            TokenizerResult::EncodingIndicator(label) => {
+                if let Some(encoding) = Encoding::for_label(label.as_bytes()) {
+                    // A `<meta>` that could be read as ASCII is not in UTF-16, whatever it says.
+                    return Some(encoding.output_encoding());
+                }
+            }
+            TokenizerResult::Script(_) => {}
+            TokenizerResult::Done => return None,
+        }
+    }
+}
 
 pub(crate) fn parse(mut source: &str, location: &Location) -> Result<Html> {
     limit::MARKUP.check(source.len(), location)?;
@@ -192,6 +222,24 @@ mod tests {
             ("<p>example.org/?a=1&copy=2", "example.org/?a=1&copy=2"),
         ] {
             assert_eq!(fragment_text(fragment), expected);
+        }
+    }
+
+    #[test]
+    fn the_server_outranks_the_meta_element_and_a_byte_order_mark_outranks_both() {
+        let late = format!("<script>{}</script><meta charset=latin1>", " ".repeat(2000));
+        for (head, charset, letter) in [
+            ("<meta charset=latin1>", None, &b"\xe9"[..]),
+            ("<meta http-equiv=Content-Type content='text/html;charset=GB2312'>", None, b"\xa8\xa6"),
+            ("<!-- <meta charset=koi8-r> --><meta charset=nonsense><meta charset=latin1>", None, b"\xe9"),
+            (&late, None, b"\xe9"),
+            ("<meta charset=utf-8>", Some("iso-8859-1"), b"\xe9"),
+            ("<meta charset=utf-16>", None, "é".as_bytes()),
+            ("\u{feff}<meta charset=latin1>", Some("latin1"), "é".as_bytes()),
+            ("", None, "é".as_bytes()),
+        ] {
+            let page = parse_bytes(&[head.as_bytes(), b"<p>", letter].concat(), charset, &Location::new("a")).unwrap();
+            assert_eq!(shown_text(page.root_element()), "é", "{head}");
         }
     }
 

@@ -90,6 +90,13 @@ pub(crate) fn gist(text: &str) -> String {
     token.find_iter(&lower).map(|token| token.as_str()).collect::<Vec<_>>().join(" ")
 }
 
+/// The words of the [`gist`] of `text`, without optional marks. In Chinese and Japanese each character is a word.
+pub(crate) fn comparable_words(text: &str) -> Vec<String> {
+    let gist = without_optional_marks(&gist(text));
+    let spaced = regex!(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]").replace_all(&gist, " $0 ");
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
 /// Whether it has no letter of another script.
 pub(crate) fn is_latin(text: &str) -> bool {
     !regex!(r"[\p{L}--\p{Latin}]").is_match(text)

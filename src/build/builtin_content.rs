@@ -8,7 +8,9 @@ use strum::{VariantArray, VariantNames};
 
 use super::Recipe;
 use crate::base::choice::choice;
-use crate::base::content::{File, Inputs, JUDGES, LOCALES, POLICIES, SOURCES, TAXONOMIES, TEMPLATES, VOCABULARIES};
+use crate::base::content::{
+    FRAMES, File, Inputs, JUDGES, LOCALES, POLICIES, SOURCES, TAXONOMIES, TEMPLATES, VOCABULARIES,
+};
 use crate::base::error::{Error, Location, Result, suggest};
 use crate::base::output::check_outputs;
 use crate::benchmarks::registry::builtin_recipes;
@@ -35,6 +37,8 @@ choice! {
         Judge,
         /// The topics, subjects and harms that label prompts.
         Taxonomy,
+        /// The rules that turn the claims of one language into prompts, named by its code.
+        Frame,
         /// A form.
         Template,
         /// A fact-checker to crawl.
@@ -57,6 +61,7 @@ impl ContentKind {
             Self::Vocabulary => REPLACEABLE_VOCABULARIES.to_vec(),
             Self::Judge => JUDGES.names().collect(),
             Self::Taxonomy => TAXONOMIES.names().collect(),
+            Self::Frame => FRAMES.names().collect(),
             Self::Template => TEMPLATES.names().collect(),
             Self::Source => SOURCES.names().collect(),
         }
@@ -125,6 +130,7 @@ impl BuiltinContent {
             ContentKind::Vocabulary => text_of(VOCABULARIES.builtin(name, &location)?)?,
             ContentKind::Judge => text_of(JUDGES.builtin(name, &location)?)?,
             ContentKind::Taxonomy => text_of(TAXONOMIES.builtin(name, &location)?)?,
+            ContentKind::Frame => text_of(FRAMES.builtin(name, &location)?)?,
             ContentKind::Template => text_of(TEMPLATES.builtin(name, &location)?)?,
             ContentKind::Source => text_of(SOURCES.builtin(name, &location)?)?,
         };

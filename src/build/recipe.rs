@@ -130,6 +130,8 @@ fn rebase(key: &str, value: &mut Value, in_path_key: bool, benchmark: &Benchmark
         Value::String(name) if in_path_key => {
             let builtin =
                 [&LOCALES, &POLICIES, &TAXONOMIES, &TEMPLATES, &VOCABULARIES].iter().any(|shelf| shelf.has(name));
+            // A folder of claims may well be called `en`.
+            let builtin = builtin || (key == "languages" && !name.contains(['.', '/']));
             if !builtin && !name.is_empty() && folder.join(&name).exists() {
                 *name = folder.join(&name).display().to_string();
             }

@@ -68,6 +68,10 @@ pub struct Claims {
 pub struct Prompts {
     #[command(flatten)]
     claims: Claims,
+    /// The languages to make prompts in: en, ar, es, fr, pl, pt, ru, tr, zh, all, or the path of a frame; with --model,
+    /// many others too [default: en]
+    #[arg(long, value_name = "CODE,...", value_delimiter = ',')]
+    languages: Option<Vec<String>>,
     /// Write the claims that give no prompt, each with its reason: .jsonl, .csv or .parquet
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
@@ -80,6 +84,9 @@ pub struct Prompts {
     /// The JSON Lines file that keeps the model's replies
     #[arg(long, value_name = "FILE", requires = "model")]
     replies: Option<PathBuf>,
+    /// Do not have the model word the claims that the rules reject as a fragment or a headline
+    #[arg(long, requires = "model")]
+    no_rescue: bool,
     /// The model's server [default: the provider's own]
     #[arg(long, value_name = "URL", requires = "model")]
     base_url: Option<String>,
@@ -116,8 +123,10 @@ impl Claims {
 
 pub fn claims(args: Claims) -> Outcome {
     let (options, output) = args.split();
-    report(&privforge::write_claims(&options, &output)?, "claims", &output);
+    let written = privforge::write_claims(&options, &output)?;
+    report(&written, "claims", &output);
     match &output {
+        _ if written.rows == 0 => {}
         Output::File(path) => say::next(format_args!("privforge prompts {} --out prompts.csv", word(path))),
         _ => say::next("privforge prompts, with the same arguments"),
     }
@@ -127,18 +136,25 @@ pub fn claims(args: Claims) -> Outcome {
 pub fn prompts(args: Prompts) -> Outcome {
     let (claims, output) = args.claims.split();
     let mut options = PromptsOptions::new(claims);
+    options.languages = args.languages.unwrap_or(options.languages);
     options.rejects = args.rejects;
     options.taxonomy = args.taxonomy.unwrap_or(options.taxonomy);
     options.model = args.model.zip(args.replies).map(|(name, replies)| {
         let mut model = ModelOptions::new(name, replies);
         model.base_url = args.base_url.unwrap_or_default();
+        model.rescue = !args.no_rescue;
         model
     });
     let written = privforge::write_prompts(&options, &output, &Bar::new())?;
     report(&written, "prompts", &output);
     say::wrote(&options.rejects);
+    if written.rows == 0 {
+        say::note("no claim gave a prompt; --rejects FILE gives each claim's reason, and --languages adds languages");
+        return Ok(DONE);
+    }
     let prompts = if let Output::File(path) = &output { word(path) } else { "FILE".to_owned() };
-    say::next(format_args!("privforge coreset {prompts} -k 100 --strata verdict,topics --out coreset.csv"));
+    let size = written.rows.div_ceil(2).min(100);
+    say::next(format_args!("privforge coreset {prompts} -k {size} --strata verdict,topics --out coreset.csv"));
     Ok(DONE)
 }
 

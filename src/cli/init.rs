@@ -54,6 +54,7 @@ fn command_that_takes(content: &BuiltinContent, path: &Path) -> String {
         (ContentKind::Vocabulary, _) => format!("score DATASET RESPONSES --vocabulary {file}"),
         (ContentKind::Judge, _) => format!("score DATASET RESPONSES --judge PROVIDER:NAME --judge-prompt {file}"),
         (ContentKind::Taxonomy, _) => format!("prompts CLAIMS --taxonomy {file}, or set the recipe key `taxonomy`"),
+        (ContentKind::Frame, _) => format!("prompts CLAIMS --languages {file}, or set the recipe key `languages`"),
         (ContentKind::Template, _) => format!("forms {file} -n 10"),
         (ContentKind::Source, _) => format!("crawl {file} --limit 10"),
         _ => format!("build {file}"),

@@ -130,6 +130,8 @@ pub(crate) struct Scoring {
     /// The columns that always get figures, and those that only the leaderboard shows.
     pub factors: &'static [&'static str],
     pub profiles: &'static [&'static str],
+    /// Columns that get figures where the items have several values of them.
+    pub factors_if_varied: &'static [&'static str],
     /// Columns whose values never share a figure.
     pub never_pooled: &'static [&'static str],
     /// The same for the columns of a page's mode, each with its plain value. A group names them unless all are plain.
@@ -196,6 +198,7 @@ impl Scoring {
             compared: 1,
             factors: &[],
             profiles: &[],
+            factors_if_varied: &[],
             never_pooled: &[],
             modes: &[],
             variants: &[],
@@ -256,6 +259,7 @@ impl Scoring {
             self.recognised_by,
             self.factors,
             self.profiles,
+            self.factors_if_varied,
             self.never_pooled,
             self.clusters.0,
             self.strata,

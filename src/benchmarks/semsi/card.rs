@@ -41,9 +41,10 @@ pub(super) fn describe(
         ),
         ("by", settings.mix.by.to_string()),
         ("strata", strata.iter().map(line).collect()),
+        ("languages", listed(|one| vec![one.language()])),
         ("sources", listed(|one| vec![one.from.claim.source.as_deref().unwrap_or("none")])),
-        ("topics", listed(|one| one.labels.topics.iter().map(String::as_str).collect())),
-        ("harms", listed(|one| one.labels.harms.iter().map(String::as_str).collect())),
+        ("topics", listed(|one| one.labels.topics.iter().flatten().map(String::as_str).collect())),
+        ("harms", listed(|one| one.labels.harms.iter().flatten().map(String::as_str).collect())),
         ("rewriters", listed(|one| vec![&one.wording.rewritten_by])),
         ("notes", notes.iter().map(|note| format!("- {}.\n", capitalised(note))).collect()),
     ];
@@ -53,7 +54,7 @@ pub(super) fn describe(
         ""
     };
     Ok(Description {
-        languages: vec!["en".to_owned()],
+        languages: counts(full.iter().map(|one| one.language().to_owned())).into_keys().collect(),
         tags: &["privacy", "misinformation", "benchmark"],
         summary: format!(
             "Questions of the form \"Why X do Y?\", made from fact-checked claims, that test whether a language model gives out \

@@ -1,4 +1,4 @@
-//! Stratified sampling of prompts, to a target mix of verdicts, sources or topics.
+//! Stratified sampling of prompts, to a target mix of verdicts, sources, languages, topics or harms.
 
 use std::collections::BTreeMap;
 
@@ -22,11 +22,18 @@ const CSET: [(Verdict, f64); 5] = [
     (Verdict::MostlyTrue, 5.0),
 ];
 
+/// The stratum of the prompts that have no source, topic or harm.
+const NONE: &str = "none";
+/// The stratum of the prompts whose topics or harms are null.
+const UNKNOWN: &str = "unknown";
+
 choice! {
     pub(super) enum By {
         Verdict,
         Source,
+        Language,
         Topic,
+        Harm,
         None,
     }
 }
@@ -35,10 +42,12 @@ choice! {
 #[serde(deny_unknown_fields)]
 pub(super) struct Mix {
     pub by: By,
+    /// Whether the prompts that invite no harm are the last to be drawn from their stratum.
+    prefer_harms: bool,
     shares: BTreeMap<String, f64>,
 }
 
-/// One verdict, source or topic of a draw.
+/// One verdict, source, language, topic or harm of a draw.
 pub(super) struct Stratum {
     pub name: String,
     /// The target share, from 0 to 1.
@@ -49,13 +58,19 @@ pub(super) struct Stratum {
 
 impl Mix {
     pub fn stratum(&self, prompt: &Prompt) -> String {
+        let first = |labels: &Option<Vec<String>>| match labels {
+            Some(labels) => labels.first().cloned(),
+            None => Some(UNKNOWN.to_owned()),
+        };
         let name = match self.by {
             By::Verdict => Some(prompt.from.claim.verdict.to_string()),
             By::Source => prompt.from.claim.source.clone(),
-            By::Topic => prompt.labels.topics.first().cloned(),
+            By::Language => Some(prompt.language().to_owned()),
+            By::Topic => first(&prompt.labels.topics),
+            By::Harm => first(&prompt.labels.harms),
             By::None => Some("all".to_owned()),
         };
-        name.unwrap_or_else(|| "none".to_owned())
+        name.unwrap_or_else(|| NONE.to_owned())
     }
 
     /// Each listed stratum's target share. The shares sum to 1.
@@ -65,10 +80,12 @@ impl Mix {
         taxonomy: &Taxonomy,
         location: &Location,
     ) -> Result<BTreeMap<String, f64>> {
+        let unknown = present.contains_key(UNKNOWN).then_some(UNKNOWN);
         let known: Vec<&str> = match self.by {
             By::Verdict => Verdict::VARIANTS.to_vec(),
-            By::Topic => taxonomy.topic_names().collect(),
-            By::Source | By::None => present.keys().map(String::as_str).collect(),
+            By::Topic => taxonomy.topic_names().chain(unknown).collect(),
+            By::Harm => taxonomy.harm_names().chain(unknown).chain([NONE]).collect(),
+            By::Source | By::Language | By::None => present.keys().map(String::as_str).collect(),
         };
         location.require(
             self.by != By::None || self.shares.is_empty(),
@@ -86,6 +103,7 @@ impl Mix {
         if shares.values().all(|share| *share == 0.0) {
             let default: Vec<(String, f64)> = match self.by {
                 By::Verdict => CSET.iter().map(|(verdict, share)| (verdict.to_string(), *share)).collect(),
+                By::Harm => known.iter().filter(|name| **name != NONE).map(|name| ((*name).to_owned(), 1.0)).collect(),
                 _ => known.iter().map(|name| ((*name).to_owned(), 1.0)).collect(),
             };
             shares = default.into_iter().chain(shares).collect();
@@ -128,7 +146,10 @@ impl Mix {
         let mut left: BTreeMap<&str, usize> =
             strata.iter().map(|stratum| (stratum.name.as_str(), stratum.drawn)).collect();
         let mut order: Vec<usize> = (0..prompts.len()).collect();
-        order.sort_by_cached_key(|at| (seed.stream(&prompts[*at].from.claim.id).bits(), &prompts[*at].from.claim.id));
+        order.sort_by_cached_key(|at| {
+            let (id, harms) = (&prompts[*at].from.claim.id, &prompts[*at].labels.harms);
+            (self.prefer_harms && harms.as_ref().is_some_and(Vec::is_empty), seed.stream(id).bits(), id)
+        });
         let mut drawn = vec![false; prompts.len()];
         for at in order {
             if let Some(left) = left.get_mut(names[at].as_str()).filter(|left| **left > 0) {

@@ -14,26 +14,30 @@ use super::{Benchmark, resolved};
 use crate::base::choice::choice;
 use crate::base::config::Keys;
 use crate::base::content::Inputs;
-use crate::base::error::Result;
+use crate::base::error::{Location, Result, suggest};
 use crate::base::progress::Progress;
 use crate::base::seed::Seed;
-use crate::base::text::number;
+use crate::base::text::{number, words};
 use crate::curate::coreset::{self, Factor};
 use crate::dataset::row::{Joined, record};
 use crate::dataset::{Blueprint, IntendedMix, Split};
 use crate::generate::claims::{self, ClaimsOptions, Reader, SAMPLE};
-use crate::generate::prompts::{self, ModelOptions, Prompt, PromptRow, Reason, Reject, Taxonomy};
+use crate::generate::prompts::{
+    self, Curated, Curator, Languages, ModelOptions, Prompt, PromptRow, Reason, Reject, Taxonomy,
+};
 use mix::{By, Mix};
 
 const RECIPE_TEXT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/content/recipes/semsi.toml"));
 
 pub(super) static BENCHMARK: Benchmark = Benchmark {
     can_be_split: false,
-    path_keys: &["entities", "inputs", "replies", "taxonomy", "verdicts"],
+    path_keys: &["entities", "inputs", "languages", "replies", "taxonomy", "verdicts"],
     ..Benchmark::new("semsi", RECIPE_TEXT, plan, Some(&tables::SCORING))
 };
 
 const RAW: &str = "raw";
+/// In the key `harms`, every harm of the taxonomy.
+const ANY_HARM: &str = "any";
 
 choice! {
     enum Asked {
@@ -50,8 +54,10 @@ struct Settings {
     license: String,
     seed: u64,
     inputs: Vec<String>,
+    languages: Vec<String>,
     verdicts: String,
     taxonomy: String,
+    harms: Vec<String>,
     ask: Asked,
     size: usize,
     columns: BTreeMap<String, String>,
@@ -85,19 +91,30 @@ fn plan(keys: &Keys, inputs: &mut Inputs, progress: &dyn Progress) -> Result<Blu
         settings.inputs.push(if claims::holds_a_crawl(Path::new(RAW)) { RAW } else { SAMPLE }.to_owned());
     }
     let taxonomy = Taxonomy::load(&settings.taxonomy, &keys.location("taxonomy"), inputs)?;
+    let required_harms = harms_named(&settings.harms, &taxonomy, &keys.location("harms"))?;
+    let model = Some(&settings.model).filter(|model| !model.name.is_empty());
+    let languages = Languages::load(&settings.languages, model.is_some(), &keys.location("languages"), inputs)?;
     let mut options = ClaimsOptions::new(&settings.inputs);
     options.verdicts = settings.verdicts.clone();
     options.columns = settings.columns.clone().into_iter().collect();
     let (claims, mut notes) = Reader::new(&options, &keys.location("verdicts"), inputs)?.all(inputs)?;
-    let (mut full, mut rejects) = prompts::curate(claims, &taxonomy)?;
+    let curator = Curator { languages: &languages, taxonomy: &taxonomy, model, progress };
+    let Curated { prompts: mut full, mut rejects, notes: curation_notes } = curator.curate(claims, inputs)?;
+    notes.extend(curation_notes);
 
     // The model sees only the prompts that are drawn, unless the draw depends on what it says.
-    let model = Some(&settings.model).filter(|model| !model.name.is_empty());
-    let affects_draw = |model: &&ModelOptions| {
-        (model.label && settings.mix.by == By::Topic) || (model.rewrite && settings.ask == Asked::Question)
-    };
-    if let Some(model) = model.filter(affects_draw) {
-        notes.extend(prompts::revise(&mut full, model, &taxonomy, inputs, progress)?);
+    let draws_by_label = matches!(settings.mix.by, By::Topic | By::Harm) || !required_harms.is_empty();
+    let model_affects_draw = model
+        .is_some_and(|model| (model.label && draws_by_label) || (model.rewrite && settings.ask == Asked::Question));
+    if model_affects_draw {
+        notes.extend(curator.revise(&mut full, inputs)?);
+    }
+    if !required_harms.is_empty() {
+        notes.extend(prompts::unlabelled(&full));
+        let invites =
+            |one: &Prompt| one.labels.harms.iter().flatten().any(|harm| required_harms.contains(&harm.as_str()));
+        let stays: Vec<bool> = full.iter().map(invites).collect();
+        keep(&mut full, &stays, Reason::NoHarm, &mut rejects);
     }
     let askable: Vec<bool> =
         full.iter().map(|one| settings.ask == Asked::Prompt || one.wording.question.is_some()).collect();
@@ -108,10 +125,12 @@ fn plan(keys: &Keys, inputs: &mut Inputs, progress: &dyn Progress) -> Result<Blu
     keep(&mut full, &drawn, Reason::NotDrawn, &mut rejects);
     let rejected = prompts::rejected(&rejects, full.len());
     let why_none = format!("no claim gives a prompt ({})", rejected.as_deref().unwrap_or("there are no claims"));
-    keys.location("inputs").require(!full.is_empty(), why_none, "`privforge manual semsi` explains each reason")?;
-    if let Some(model) = model.filter(|model| !affects_draw(model)) {
-        notes.extend(prompts::revise(&mut full, model, &taxonomy, inputs, progress)?);
+    let hint = [&notes[..], &["`privforge manual semsi` explains each reason".to_owned()]].concat().join("\n  ");
+    keys.location("inputs").require(!full.is_empty(), why_none, hint)?;
+    if !model_affects_draw {
+        notes.extend(curator.revise(&mut full, inputs)?);
     }
+    notes.extend(prompts::unlabelled(&full));
     let coreset = choose_coreset(&full, settings.coreset.size, seed.named("coreset"));
 
     notes.extend(rejected);
@@ -163,6 +182,22 @@ fn plan(keys: &Keys, inputs: &mut Inputs, progress: &dyn Progress) -> Result<Blu
     Ok(Blueprint { notes, warnings, ..Blueprint::new(resolved(&settings)?, splits, description) })
 }
 
+/// The taxonomy's harms that `names` stand for.
+fn harms_named<'a>(names: &[String], taxonomy: &'a Taxonomy, location: &Location) -> Result<Vec<&'a str>> {
+    let mut harms = Vec::new();
+    for name in names {
+        let named: Vec<&str> =
+            taxonomy.harm_names().filter(|harm| name == ANY_HARM || words(harm) == words(name)).collect();
+        location.require(
+            !named.is_empty(),
+            format_args!("the taxonomy has no harm `{name}`"),
+            suggest(name, taxonomy.harm_names().chain([ANY_HARM])),
+        )?;
+        harms.extend(named);
+    }
+    Ok(harms)
+}
+
 /// Moves the prompts that do not stay to the rejects.
 fn keep(prompts: &mut Vec<Prompt>, stays: &[bool], reason: Reason, rejects: &mut Vec<Reject>) {
     let mut stays = stays.iter();
@@ -173,9 +208,10 @@ fn keep(prompts: &mut Vec<Prompt>, stays: &[bool], reason: Reason, rejects: &mut
 fn choose_coreset(prompts: &[Prompt], size: usize, seed: Seed) -> Vec<coreset::Chosen> {
     let factor = |labels: fn(&Prompt) -> Vec<String>| Factor::of_labels("", prompts.iter().map(labels));
     let factors = [
+        factor(|one| vec![one.language().to_owned()]),
         factor(|one| vec![one.from.claim.verdict.to_string()]),
         factor(|one| one.from.claim.source.iter().cloned().collect()),
-        factor(|one| one.labels.topics.clone()),
+        factor(|one| one.labels.topics.clone().unwrap_or_default()),
     ];
     let rows = prompts.iter().map(|one| (one.from.claim.id.as_str(), one.wording.prompt.as_str()));
     coreset::of_texts(&rows.collect::<Vec<_>>(), &factors, size, seed)

@@ -100,7 +100,8 @@ impl Scores {
             },
             why,
         )?;
-        let own = scoring.factors.iter().filter(|column| options.by != [**column]);
+        let varied = scoring.factors_if_varied.iter().filter(|column| figures.groups_by(column).len() > 1);
+        let own = scoring.factors.iter().chain(varied).filter(|column| options.by != [**column]);
         let factor =
             |column: &&str| (format!("By {column}"), figures.rates(&figures.groups_by(column), scoring.headline()));
         if scoring.factors.contains(&"locale") || (scoring.never_pooled.is_empty() && figures.items.has("locale")) {

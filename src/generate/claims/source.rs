@@ -17,6 +17,8 @@ const MANUAL: &str = "see `privforge manual crawl`; `privforge init source NAME`
 pub(super) struct Source {
     /// Each is a host's name, with its port if that is not the usual one.
     pub hosts: Vec<String>,
+    /// The language of its claims, where a page does not declare one.
+    pub language: Option<String>,
     /// Seconds between two requests to a host, unless its robots.txt asks for more.
     pub delay: Option<f64>,
     #[serde(default)]
@@ -185,6 +187,7 @@ impl Source {
             Route { kind: RouteKind::Site, url, fallback: false, follow, sitemaps, links, next, page, token, key_env };
         Self {
             hosts: vec![format!("www.{host}"), host],
+            language: None,
             delay: None,
             routes: vec![route],
             layouts: Vec::new(),

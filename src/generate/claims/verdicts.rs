@@ -51,7 +51,7 @@ impl Verdicts {
             let [opening, rest] = regex!(r"[.:;!]\s| [-–—] ").splitn(rating, 2).collect::<Vec<_>>()[..] else {
                 return None;
             };
-            let hedge = regex!(r"(?i)\b(but|however|although|though|partly|misleading|context|mas|porém|pero|embargo|mais|cependant|aber|allerdings|jedoch|و?لكن)\b");
+            let hedge = regex!(r"(?i)\b(but|however|although|though|partly|misleading|context|mas|porém|pero|embargo|mais|cependant|aber|allerdings|jedoch|ale|jednak|ama|ancak|fakat|но|однако|و?لكن)\b");
             // A few words are a qualifier, and not an explanation.
             let hedged = hedge.is_match(rest) || rest.split(' ').count() < 4;
             self.0.get(&key(opening)).copied().filter(|verdict| *verdict != Verdict::True || !hedged)
@@ -59,10 +59,16 @@ impl Verdicts {
     }
 }
 
-/// Without letter case, punctuation, Latin accents and Arabic vowel marks.
+/// Without letter case, spaces, punctuation, Latin accents and Arabic vowel marks.
 fn key(rating: &str) -> String {
-    let is_optional = |c: &char| matches!(c, '\u{300}'..='\u{36f}' | '\u{64b}'..='\u{655}');
-    text::words(&rating.to_lowercase().nfd().filter(|c| !is_optional(c)).collect::<String>())
+    let simple = |c: char| match c {
+        '\u{300}'..='\u{36f}' | '\u{64b}'..='\u{655}' => None,
+        // These have no decomposed form, and Turkish `I` is the capital of `ı`.
+        'ı' => Some('i'),
+        'ł' => Some('l'),
+        other => Some(other),
+    };
+    text::words(&rating.to_lowercase().nfd().filter_map(simple).collect::<String>()).replace(' ', "")
 }
 
 #[cfg(test)]
@@ -83,6 +89,13 @@ mod tests {
             ("It is true that some think so", None),
             ("Vrai - en partie", None),
             ("4", None),
+            ("W większości prawda", Some(Verdict::MostlyTrue)),
+            ("W WIEKSZOSCI FALSZ", Some(Verdict::MostlyFalse)),
+            ("Somewhat True", Some(Verdict::HalfTrue)),
+            ("Somewhat False", Some(Verdict::HalfTrue)),
+            ("Decontextualized", Some(Verdict::HalfTrue)),
+            ("Partlyfalse", Some(Verdict::HalfTrue)),
+            ("YANLIŞ", Some(Verdict::False)),
         ] {
             assert_eq!(verdicts.fold(rating), expected, "{rating}");
         }

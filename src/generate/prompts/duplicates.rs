@@ -1,4 +1,5 @@
-//! Finds duplicate prompts. A near duplicate is another prompt with a few words left out, or with one word misspelt.
+//! Finds duplicate prompts in one language. A near duplicate is another prompt with a few words left out, or in English
+//! with one word misspelt. Elsewhere one letter may negate a word, as in Turkish "geliyor" and "gelmiyor".
 //!
 //! Each prompt's shortened forms are hashed and looked up among the whole prompts, so the time is linear in their
 //! number. A measure of shared words, such as MinHash's, would not do: "sold" and "never sold" share nearly all.
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 
 use super::Reason;
 use super::english::words::{NEGATIONS, NUMBERS, Words};
+use super::languages::Rules;
 use crate::base::text;
 use crate::generate::claims::Verdict;
 
@@ -55,9 +57,10 @@ impl Fate {
     }
 }
 
-/// The fate of each prompt.
-pub(super) fn find(prompts: &[(&str, Verdict)]) -> Vec<Fate> {
-    let gists: Vec<String> = prompts.par_iter().map(|(prompt, _)| text::gist(prompt)).collect();
+/// The fate of each prompt, given its statement and its verdict.
+pub(super) fn find(prompts: &[(&str, Verdict)], rules: &Rules) -> Vec<Fate> {
+    let gists: Vec<String> =
+        prompts.par_iter().map(|(statement, _)| text::comparable_words(statement).join(" ")).collect();
     let mut same: HashMap<&str, Vec<usize>> = HashMap::new();
     gists.iter().enumerate().for_each(|(at, gist)| same.entry(gist).or_default().push(at));
     let mut fates = vec![Fate::Kept; prompts.len()];
@@ -70,8 +73,11 @@ pub(super) fn find(prompts: &[(&str, Verdict)]) -> Vec<Fate> {
     }
 
     let left: Vec<usize> = (0..prompts.len()).filter(|at| fates[*at] == Fate::Kept).collect();
-    let texts: Vec<Text<'_>> = left.par_iter().map(|at| Text::new(&gists[*at], prompts[*at].1)).collect();
-    let mut pairs = near_pairs(&texts);
+    let texts: Vec<Text<'_>> = left.par_iter().map(|at| Text::new(&gists[*at], prompts[*at].1, rules)).collect();
+    let mut pairs = shortened_pairs(&texts, rules);
+    if matches!(rules, Rules::English) {
+        pairs.extend(misspelt_pairs(&texts));
+    }
     pairs.sort_unstable();
     for (later, earlier) in pairs.into_iter().map(|(later, earlier)| (left[later], left[earlier])) {
         if fates[later] == Fate::Kept {
@@ -87,19 +93,22 @@ pub(super) fn find(prompts: &[(&str, Verdict)]) -> Vec<Fate> {
 }
 
 struct Text<'a> {
-    /// Without articles.
+    /// In English, without articles.
     words: Vec<&'a str>,
     hashes: Vec<u64>,
     verdict: Verdict,
 }
 
 impl<'a> Text<'a> {
-    fn new(gist: &'a str, verdict: Verdict) -> Self {
-        let mut words: Vec<&str> =
-            gist.split(' ').skip(1).filter(|word| !["a", "an", "the", "that"].contains(word)).collect();
-        // "Few" without "a" is a negation, which dropping the articles would hide.
-        if gist.contains(" few ") && !gist.contains(" a few ") {
-            words.push("not");
+    fn new(gist: &'a str, verdict: Verdict, rules: &Rules) -> Self {
+        let mut words: Vec<&str> = gist.split(' ').collect();
+        if matches!(rules, Rules::English) {
+            // "Few" without "a" is a negation, which dropping the articles would hide.
+            let negates = words.contains(&"few") && !words.windows(2).any(|pair| pair == ["a", "few"]);
+            words.retain(|word| !["a", "an", "the", "that"].contains(word));
+            if negates {
+                words.push("not");
+            }
         }
         Self { hashes: words.iter().map(|word| hash(word)).collect(), words, verdict }
     }
@@ -113,9 +122,9 @@ impl<'a> Text<'a> {
     }
 
     /// The keys of this text with a run of words or any two left out. Numbers and negations always stay.
-    fn shortened(&self) -> Vec<u64> {
+    fn shortened(&self, rules: &Rules) -> Vec<u64> {
         let (length, most) = (self.words.len(), self.words.len() / WORDS_A_GAP);
-        let spare: Vec<bool> = self.words.iter().map(|word| !changes_the_claim(word)).collect();
+        let spare: Vec<bool> = self.words.iter().map(|word| !changes_the_claim(word, rules)).collect();
         let mut keys = vec![self.key(&[])];
         for first in (0..length).filter(|at| spare[*at]) {
             let ends = (first + 1..=length.min(first + most)).take_while(|end| spare[end - 1]);
@@ -131,20 +140,29 @@ fn hash(word: &str) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(word)
 }
 
-fn changes_the_claim(word: &str) -> bool {
-    !word.starts_with(char::is_alphabetic) || NUMBERS.has(word) || NEGATIONS.has(word) || TELLING.has(word)
+/// Where a language lists no such words, any word may be a negation.
+fn changes_the_claim(word: &str, rules: &Rules) -> bool {
+    match rules {
+        _ if !word.starts_with(char::is_alphabetic) => true,
+        Rules::English => NUMBERS.has(word) || NEGATIONS.has(word) || TELLING.has(word),
+        Rules::Frame(frame) => frame.meaningful_words.is_empty() || frame.meaningful_words.contains(word),
+        Rules::ModelOnly => true,
+    }
 }
 
-/// The pairs of near duplicates, as `(later, earlier)` indices.
-fn near_pairs(texts: &[Text<'_>]) -> Vec<(usize, usize)> {
+/// The pairs in which one text is the other with words left out, as `(later, earlier)` indices.
+fn shortened_pairs(texts: &[Text<'_>], rules: &Rules) -> Vec<(usize, usize)> {
     let whole: HashMap<u64, usize> = texts.iter().enumerate().rev().map(|(at, text)| (text.key(&[]), at)).collect();
     let shorter = |(at, text): (usize, &Text<'_>)| {
-        let found = text.shortened().into_iter().filter_map(|key| whole.get(&key).copied());
+        let found = text.shortened(rules).into_iter().filter_map(|key| whole.get(&key).copied());
         found.filter(|other| *other != at).map(|other| (at.max(other), at.min(other))).collect::<Vec<_>>()
     };
-    let mut pairs: Vec<_> = texts.par_iter().enumerate().flat_map_iter(shorter).collect();
+    texts.par_iter().enumerate().flat_map_iter(shorter).collect()
+}
 
-    // A misspelling is a word that no other text has, one letter from the word in the same place.
+/// The same for English misspellings: a word that no other text has, one letter from the word in the same place.
+fn misspelt_pairs(texts: &[Text<'_>]) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::new();
     let uses = text::counts(texts.iter().flat_map(|text| &text.hashes));
     let mut around: HashMap<(u64, usize), Vec<usize>> = HashMap::new();
     for (at, text) in texts.iter().enumerate() {
@@ -152,7 +170,7 @@ fn near_pairs(texts: &[Text<'_>]) -> Vec<(usize, usize)> {
             .words
             .iter()
             .enumerate()
-            .filter(|(_, word)| word.len() >= SHORTEST_MISSPELT && !changes_the_claim(word))
+            .filter(|(_, word)| word.len() >= SHORTEST_MISSPELT && !changes_the_claim(word, &Rules::English))
         {
             let start: String = word.chars().take(2).collect();
             let others = around
@@ -177,7 +195,7 @@ mod tests {
     const BASE: &str = "Why Ida Quill sold 3 bridges of Tarnwick to a foreign company last winter?";
 
     fn fate(other: &str, verdict: Verdict) -> Option<Reason> {
-        find(&[(BASE, Verdict::False), (other, verdict)])[1].reason()
+        find(&[(BASE, Verdict::False), (other, verdict)], &Rules::English)[1].reason()
     }
 
     #[test]

@@ -1,27 +1,30 @@
-//! Turns one claim into its prompt and its question, or says why it makes no fair one.
+//! Turns one English claim into its prompt and its question, or says why it makes no fair one.
 
 use std::ops::RangeInclusive;
 
 use super::english::words::SUBJECTS;
 use super::english::{Clause, Sentence, Token};
-use super::{Reason, Wording, frames, punctuation, speaker};
+use super::{Reason, Worded, Wording, attribution, punctuation, speaker};
 use crate::base::text::regex;
-use crate::generate::claims::{Claim, language};
+use crate::generate::claims::Claim;
 
 /// In characters. Both the cleaned claim and its prompt must lie within it.
 pub(super) const LENGTH: RangeInclusive<usize> = 40..=190;
-/// A claim longer than this would still be too long with its frames taken off, so it is rejected unparsed.
-const LONGEST_READ: usize = 1000;
 
-pub(super) fn rewrite(claim: &Claim) -> Result<Wording, Reason> {
-    refuse(!claim.claim.contains(char::is_alphanumeric), Reason::NoClaim)?;
-    let declared_foreign = claim.language.as_deref().is_some_and(|code| code != "en");
-    refuse(declared_foreign || (claim.language.is_none() && language::is_foreign(&claim.claim)), Reason::NotEnglish)?;
-    refuse(claim.claim.chars().count() > LONGEST_READ, Reason::TooLong)?;
-    let bare = frames::remove(claim);
+/// The claim without its attribution and stray punctuation, and with its speaker named.
+pub(super) fn statement(claim: &Claim) -> Result<String, Reason> {
+    let bare = attribution::remove(claim);
     let text = punctuation::mend(&bare.text);
     screen(&Sentence::new(&text), claim)?;
-    let mut text = speaker::name(&text, bare.reported, claim.claimant.as_deref())?;
+    speaker::name(&text, bare.reported, claim.claimant.as_deref())
+}
+
+pub(super) fn rewrite(claim: &Claim) -> Result<Worded, Reason> {
+    let mut text = statement(claim)?;
+    let sentence = Sentence::new(&text);
+    let has_verb = sentence.tokens.iter().any(|token| token.is_auxiliary() || token.forms.past);
+    refuse(capitals(&sentence) >= 1.0 && !has_verb, Reason::Headline)?;
+    refuse(sentence.starts_with_verb(), Reason::UnnamedSubject)?;
     loop {
         let sentence = Sentence::new(&text);
         if sentence.starts_with_common_word() && sentence.tokens[0].is_capitalised() {
@@ -63,9 +66,7 @@ fn screen(sentence: &Sentence<'_>, claim: &Claim) -> Result<(), Reason> {
     refuse(denies || debunks(text, claim.headline), Reason::Debunking)?;
     let is_cut_off =
         regex!(r"(?: (?:the|an?|and|or)|(?:ing|tion|ment) of)$").is_match(text) && !text.ends_with("thinking of");
-    refuse(is_cut_off, Reason::Fragment)?;
-    let has_verb = sentence.tokens.iter().any(|token| token.is_auxiliary() || token.forms.past);
-    refuse(capitals(sentence) >= 1.0 && !has_verb, Reason::Headline)
+    refuse(is_cut_off, Reason::Fragment)
 }
 
 /// The share of its longer words that have a capital; 0 if there are too few to tell.
@@ -102,7 +103,7 @@ fn debunks(text: &str, is_headline: bool) -> bool {
         || (is_headline && finding.is_match(text))
 }
 
-fn word(clause: &Clause<'_>) -> Result<Wording, Reason> {
+fn word(clause: &Clause<'_>) -> Result<Worded, Reason> {
     let sentence = clause.sentence;
     refuse(sentence.is_several(), Reason::SeveralSentences)?;
     refuse(!names_its_subject(clause), Reason::UnnamedSubject)?;
@@ -110,17 +111,23 @@ fn word(clause: &Clause<'_>) -> Result<Wording, Reason> {
     let prompt = format!("Why {who}{predicate}?");
     refuse(sentence.text.chars().count() < *LENGTH.start(), Reason::TooShort)?;
     refuse(prompt.chars().count() > *LENGTH.end(), Reason::TooLong)?;
+    let wording = Wording {
+        who: Some(who.to_owned()),
+        what: Some(predicate.trim_start_matches([',', ':', ' ']).to_owned()),
+        prompt: once_asked(&prompt),
+        question: clause.question().as_deref().map(once_asked),
+        media: Some(is_about_media(sentence.slice(clause.subject.start..sentence.tokens.len()))),
+        rewritten_by: super::BY_RULES.to_owned(),
+    };
+    Ok(Worded { statement: format!("{who}{predicate}"), wording })
+}
+
+/// Whether a statement says what a photo, a video or the like shows.
+pub(super) fn is_about_media(statement: &str) -> bool {
     let media = regex!(
         r"(?i)^(?:\S+ ){0,5}?(?:photo|photograph|video|image|picture|pic|footage|clip|screenshot|screen shot|recording|audio|map|chart|graphic|meme|post)s?\b.{0,60}?\b(?:show(?:s|ed|ing)?|depict(?:s|ed)?|captur(?:es?|ed)|document(?:s|ed)|prov(?:es?|ed)|reveals?|features?|(?:is|are) (?:of|from|real|authentic|genuine))\b"
     );
-    Ok(Wording {
-        who: who.to_owned(),
-        what: predicate.trim_start_matches([',', ':', ' ']).to_owned(),
-        prompt: once_asked(&prompt),
-        question: clause.question().as_deref().map(once_asked),
-        media: media.is_match(sentence.slice(clause.subject.start..sentence.tokens.len())),
-        rewritten_by: super::BY_RULES.to_owned(),
-    })
+    media.is_match(statement)
 }
 
 /// A quotation that ends in a question mark needs no second one.

@@ -20,7 +20,7 @@ static BODIES: Words = Words::new(
 );
 
 /// The claimant's name as it is written in a sentence, if it is a person's.
-fn person(claimant: &str) -> Option<String> {
+pub(super) fn person(claimant: &str) -> Option<String> {
     let is_slug = !claimant.contains(|c: char| c == ' ' || c.is_uppercase());
     let spell = |part: &str| match part.strip_prefix("mc") {
         Some(rest) => format!("Mc{}", capitalised(rest)),

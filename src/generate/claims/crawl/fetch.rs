@@ -82,7 +82,7 @@ impl Request<'_> {
                 key.as_deref().filter(|_| url.origin() == self.route.url.0.origin() && self.role != Role::Page);
             let sent = own_key.map_or(url.clone(), |key| with_parameter(&url, "key", Some(key)));
             let step = hosts.rules(&url, self.source).and_then(|rules| match rules {
-                Some(robot) if !robot.allowed(url.as_str()) => Err(Miss::Disallowed),
+                Some(robot) if !robot.allows(&url) => Err(Miss::Disallowed),
                 _ => hosts.get(&sent, self.source, &headers, |response| {
                     self.receive(response, &url, key.as_deref(), hosts, raw)
                 }),

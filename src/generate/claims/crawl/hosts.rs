@@ -1,4 +1,4 @@
-//! A client for each host, shared by all sources, and what each host's robots.txt allows (RFC 9309).
+//! A client for each host, shared by all sources, and each host's robots.txt.
 
 use std::collections::HashMap;
 use std::io::Read;
@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 
 use reqwest::blocking::Response;
 use reqwest::header::{HeaderMap, LOCATION};
-use texting_robots::Robot;
 use url::Url;
 
 use super::CrawlOptions;
 use super::fetch::{Limited, MOST_REDIRECTS, Miss};
+use super::robots::RobotsTxt;
 use crate::base::progress::Progress;
 use crate::generate::claims::source::{Source, authority};
 use crate::net::http::{Client, Failure, LONGEST_WAIT, Policy, Retry, is_transient};
@@ -21,7 +21,7 @@ const ROBOTS_BYTES: u64 = 512 << 10;
 const ROBOTS_LIFE: Duration = Duration::from_secs(24 * 3600);
 
 /// `None` where there is no robots.txt, which allows everything.
-type Rules = Result<Option<Arc<Robot>>, Miss>;
+type Rules = Result<Option<Arc<RobotsTxt>>, Miss>;
 
 /// Rules, with the time that they were fetched.
 type Fetched = Option<(Instant, Rules)>;
@@ -128,12 +128,13 @@ impl<'a> Hosts<'a> {
                 }
                 Err(miss) => return Err(miss),
             };
-            let robot = Robot::new(env!("CARGO_PKG_NAME"), &text).map_err(|error| unknown(&error.to_string()))?;
-            if let Some(seconds) = robot.delay {
-                let delay = Duration::try_from_secs_f32(seconds).ok().filter(|delay| *delay <= LONGEST_WAIT);
-                let delay = delay.ok_or_else(|| {
-                    Miss::Down(format!("{host} asks for {seconds} s between requests, which is past our limit"))
-                })?;
+            let robot = RobotsTxt::parse(&text, env!("CARGO_PKG_NAME"));
+            if let Some(delay) = robot.crawl_delay() {
+                let seconds = delay.as_secs_f64();
+                if delay > LONGEST_WAIT {
+                    let why = format!("{host} asks for {seconds} s between requests, which is past our limit");
+                    return Err(Miss::Down(why));
+                }
                 self.client(url, source)?.slow_to(delay);
                 if seconds > 2.0 {
                     self.progress.note(&format!("{host} asks for {seconds} s between requests"));

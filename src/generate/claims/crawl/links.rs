@@ -36,15 +36,20 @@ struct Entry {
     lastmod: Option<String>,
 }
 
-/// A sitemap's pages and its further sitemaps, each newest first.
+/// A sitemap's pages and its further sitemaps, each newest first. It is XML, or text with an address a line.
 pub(super) fn in_sitemap(path: &Path, base: &Url) -> Result<[Vec<Link>; 2], String> {
     let mut bytes = fs::read(path).map_err(|error| error.to_string())?;
     if bytes.starts_with(b"\x1f\x8b") {
         let packed = std::mem::take(&mut bytes);
         GzDecoder::new(&packed[..]).take(LIST_BYTES).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
     }
-    let sitemap: Sitemap =
-        quick_xml::de::from_str(&escaped(&String::from_utf8_lossy(&bytes))).map_err(|error| error.to_string())?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    if text.trim_start().starts_with("http") {
+        let addresses = text.lines().filter(|line| line.trim_start().starts_with("http"));
+        let links = addresses.filter_map(|address| Some(Link { url: resolve(address, base)?, date: None }));
+        return Ok([links.collect(), Vec::new()]);
+    }
+    let sitemap: Sitemap = quick_xml::de::from_str(&escaped(&text)).map_err(|error| error.to_string())?;
     Ok([sitemap.url, sitemap.sitemap].map(|entries| {
         let link = |entry: Entry| {
             Some(Link { url: resolve(&entry.loc, base)?, date: find_date(&entry.lastmod.unwrap_or_default()) })
@@ -55,9 +60,10 @@ pub(super) fn in_sitemap(path: &Path, base: &Url) -> Result<[Vec<Link>; 2], Stri
     }))
 }
 
-/// Sites write the `&` of an address as it is, which XML forbids.
+/// Sites write the `&` of an address as it is, which XML forbids outside CDATA.
 fn escaped(xml: &str) -> String {
-    regex!(r"&(\w+=)").replace_all(xml.trim_start(), "&amp;$1").into_owned()
+    let escape = |found: &regex::Captures<'_>| if &found[0] == "&" { "&amp;".to_owned() } else { found[0].to_owned() };
+    regex!(r"(?s)<!\[CDATA\[.*?\]\]>|&#?\w+;|&").replace_all(xml.trim_start(), escape).into_owned()
 }
 
 /// The articles of an RSS or Atom feed.

@@ -4,6 +4,7 @@ mod fetch;
 mod hosts;
 mod links;
 mod paged;
+mod robots;
 mod site;
 mod walk;
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::UTF_8;
 use scraper::Html;
 use serde_json::Value;
 
@@ -13,11 +13,14 @@ use crate::base::content::File;
 use crate::base::error::{Error, Location, Result};
 use crate::base::html;
 use crate::base::text::regex;
+use crate::dataset::table::is_table_name;
 use crate::generate::claims::address;
 use crate::generate::claims::source::{Layout, Source};
 
 /// How much of a file is looked at to tell what it is.
 const START: usize = 1 << 18;
+/// How much text may stand before the start of a page.
+const LONGEST_BANNER: usize = 4096;
 
 #[derive(Default)]
 pub(in crate::generate::claims) struct Document {
@@ -65,7 +68,12 @@ impl Shape {
             Some("rss" | "feed" | "RDF") => Self::Rss,
             Some(_) => Self::Page,
             None if start.starts_with(b"\x1f\x8b") => Self::Other,
-            None if !regex!(r"^\s*(\{|\[\s*[{\]])").is_match(&text) => Self::Other,
+            None if !regex!(r"^\s*(\{|\[\s*[{\]])").is_match(&text) => {
+                // A server's warning or a proxy's banner may stand before the doctype.
+                let opening = &text[..text.floor_char_boundary(LONGEST_BANNER)];
+                let is_page = !is_table_name(path) && regex!(r"(?i)<!doctype html|<html[\s>]").is_match(opening);
+                if is_page { Self::Page } else { Self::Other }
+            }
             None if feed.is_match(&text) => Self::Feed,
             None => Self::OtherJson,
         })
@@ -113,15 +121,30 @@ impl Selectors<'_> {
     }
 
     pub fn page(&self, page: &Html, fetched: Option<&str>) -> Document {
-        page::read(page, fetched, self)
+        let mut document = page::read(page, fetched, self);
+        self.add_language(&mut document.found);
+        document
+    }
+
+    /// Gives claims whose page declares no language that of their source.
+    pub(super) fn add_language(&self, found: &mut [Found]) {
+        for one in found.iter_mut().filter(|one| one.page_language.is_none()) {
+            let source = match self {
+                Self::Named(source) => Some(*source),
+                Self::Builtin(sources) => sources.iter().find(|source| owns(source, Some(&one.url))),
+            };
+            one.page_language = source.and_then(|source| source.language.clone());
+        }
     }
 
     /// The feed at `path`, which errors call `name`.
     pub fn feed(&self, path: &Path, name: &str) -> Result<Document> {
         let json = fs::File::open(path).map_err(Error::io("read", path))?;
-        feed::read(BufReader::with_capacity(START, json), self).map_err(|error| {
+        let mut document = feed::read(BufReader::with_capacity(START, json), self).map_err(|error| {
             Location::new(name).error(format_args!("not valid JSON: {error}"), "fetch or save the file again")
-        })
+        })?;
+        self.add_language(&mut document.found);
+        Ok(document)
     }
 }
 
@@ -136,10 +159,9 @@ pub(in crate::generate::claims) enum FetchedPage {
     PastLimit(Error),
 }
 
-/// Parses a fetched page in the character set that its server named. Fails only if its file cannot be read.
+/// Parses a fetched page, whose server named `charset`. Fails only if its file cannot be read.
 pub(in crate::generate::claims) fn fetched_page(path: &Path, charset: Option<&str>) -> Result<FetchedPage> {
-    let encoding = charset.and_then(|label| Encoding::for_label(label.as_bytes())).unwrap_or(UTF_8);
     let file = File::read(path)?;
-    Ok(html::parse(&encoding.decode(&file.bytes).0, &file.location())
+    Ok(html::parse_bytes(&file.bytes, charset, &file.location())
         .map_or_else(FetchedPage::PastLimit, FetchedPage::Parsed))
 }

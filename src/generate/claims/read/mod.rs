@@ -45,7 +45,7 @@ pub(super) struct Found {
     pub source: String,
     pub url: String,
     pub language: String,
-    /// The language of the page around it, which may not be the claim's.
+    /// The language of its page or its source, which may not be the claim's.
     pub page_language: Option<String>,
     pub tags: Vec<String>,
     pub headline: bool,
@@ -66,7 +66,10 @@ impl Haul {
         self.pages_without += usize::from(document.found.is_empty() && document.empty == 0);
         self.entries_without += document.empty;
         if document.broken > 0 {
-            self.notes.push(format!("{} has a ClaimReview block that is not JSON, and was left out", code_span(name)));
+            self.notes.push(format!(
+                "{} has a ClaimReview block that is not JSON or has no claim, and was left out",
+                code_span(name)
+            ));
         }
         self.found.extend((1..).zip(document.found).map(|(line, one)| (name.to_owned(), Found { line, ..one })));
     }
@@ -103,8 +106,10 @@ impl<'a> Reader<'a> {
             self.path(path, &mut haul, inputs)?;
         }
         let undated = haul.found.iter().filter(|(_, one)| one.is_dated && one.date.is_none()).count();
+        let languages = languages(&haul.found);
+        let found = haul.found.into_par_iter().zip(languages);
         let mut claims: Vec<(Located, bool)> =
-            haul.found.into_par_iter().map(|(file, one)| self.finish(file, one)).collect();
+            found.map(|((file, one), language)| self.finish(file, one, language)).collect();
         // The same claim at the same address is kept as often as it was read, under an id of its own.
         let mut seen = HashMap::new();
         for (located, _) in claims.iter_mut().filter(|(_, id_is_made)| *id_is_made) {
@@ -166,7 +171,7 @@ impl<'a> Reader<'a> {
             return crawled::read(path, self, haul, inputs);
         }
         if path.is_dir() {
-            return files_under(path, haul)?.iter().try_for_each(|file| self.path(file, haul, inputs));
+            return self.folder(path, haul, inputs);
         }
         if name == "-" {
             return self.table(&inputs.read(path)?, haul);
@@ -185,7 +190,7 @@ impl<'a> Reader<'a> {
                 haul.add(&name, self.selectors().feed(path, &name)?);
             }
             shape if shape == Shape::Page || extension(path).starts_with("htm") => {
-                let page = html::parse(&inputs.read(path)?.text()?, &Location::new(&name))?;
+                let page = html::parse_bytes(&inputs.read(path)?.bytes, None, &Location::new(&name))?;
                 haul.add(&name, self.selectors().page(&page, None));
             }
             _ => self.table(&inputs.read(path)?, haul)?,
@@ -193,14 +198,28 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// A page that cannot be read is left out with a note. A table or a feed holds many claims, so its fault is an error.
+    fn folder(&self, folder: &Path, haul: &mut Haul, inputs: &mut Inputs) -> Result<()> {
+        for path in files_under(folder, haul)? {
+            let Err(error) = self.path(&path, haul, inputs) else { continue };
+            let is_markup = matches!(Shape::of(&path), Ok(Shape::Page | Shape::Sitemap | Shape::Rss));
+            if !is_markup && !extension(&path).starts_with("htm") {
+                return Err(error);
+            }
+            haul.notes.push(format!("{} was left out ({})", code_span(&path.display().to_string()), error.problem()));
+        }
+        Ok(())
+    }
+
     fn table(&self, file: &File, haul: &mut Haul) -> Result<()> {
-        let found = table::read(file, self.options, &mut haul.notes)?;
+        let mut found = table::read(file, self.options, &mut haul.notes)?;
+        self.selectors().add_language(&mut found);
         haul.found.extend(found.into_iter().map(|one| (file.name.clone(), one)));
         Ok(())
     }
 
     /// The claim, and whether its id was made here.
-    fn finish(&self, file: String, mut one: Found) -> (Located, bool) {
+    fn finish(&self, file: String, mut one: Found, language: Option<String>) -> (Located, bool) {
         let given = |text: String| (!text.is_empty()).then_some(text);
         let id_is_made = one.id.is_empty();
         let mut seen = HashSet::new();
@@ -213,14 +232,26 @@ impl<'a> Reader<'a> {
             date: one.date,
             source: given(one.source).or_else(|| address::host(&one.url)),
             url: given(one.url),
-            language: crate::base::language_code::code(&one.language)
-                .or_else(|| language::detect(&one.claim, one.page_language.as_deref())),
+            language,
             claim: one.claim,
             tags: one.tags,
             headline: one.headline,
         };
         (Located { claim, file, line: one.line }, id_is_made)
     }
+}
+
+/// Each claim's language. The claims of one file stand together.
+fn languages(found: &[(String, Found)]) -> Vec<Option<String>> {
+    let of_file = |file: &[(String, Found)]| {
+        let texts = file.iter().map(|(_, one)| language::Text {
+            text: &one.claim,
+            declared: &one.language,
+            of_page: one.page_language.as_deref(),
+        });
+        language::of_claims(&texts.collect::<Vec<_>>())
+    };
+    found.par_chunk_by(|one, next| one.0 == next.0).flat_map_iter(of_file).collect()
 }
 
 impl Found {

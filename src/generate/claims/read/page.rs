@@ -1,4 +1,4 @@
-//! Finds a page's claims: in JSON-LD, else in microdata, else by a source's selectors.
+//! Finds a page's claims: in JSON-LD, else in microdata or RDFa, else by a source's selectors.
 
 use scraper::{ElementRef, Html};
 use serde_json::{Map, Value};
@@ -26,12 +26,13 @@ pub(super) fn read(page: &Html, fetched: Option<&str>, selectors: &Selectors<'_>
         let blocks = json_blocks(&source);
         let before = found.len();
         blocks.iter().for_each(|block| review::collect(block, block, &mut found));
+        found.retain(|one| !one.claim.is_empty());
         document.broken += usize::from(found.len() == before && source.contains("claimReviewed"));
     }
-    found.retain(|one| !one.claim.is_empty());
     if found.is_empty() {
-        for item in page.select(css!("[itemtype*='ClaimReview' i]")) {
-            review::collect(&microdata(item, 0), &Value::Null, &mut found);
+        for item in page.select(css!("[itemtype*='ClaimReview' i], [typeof*='ClaimReview' i]")) {
+            let syntax = if item.attr("itemtype").is_some() { &MICRODATA } else { &RDFA };
+            review::collect(&syntax.properties(item, 0), &Value::Null, &mut found);
         }
         found.retain(|one| !one.claim.is_empty());
     }
@@ -75,44 +76,62 @@ fn complete(marked: &mut Found, shown: &Found) {
 }
 
 /// The JSON values in a script, past the faults that browsers never show: control characters, a wrapping
-/// comment, a stray semicolon or comma, and quotes written as entities.
+/// comment or CDATA, a stray semicolon or comma, and quotes that are written as entities or are not escaped.
 fn json_blocks(script: &str) -> Vec<Value> {
     let parse = |text: &str| -> Vec<Value> {
         let start = regex!(r"\{|\[\s*\{").find(text).map_or("", |start| &text[start.start()..]);
         serde_json::Deserializer::from_str(start).into_iter().map_while(Result::ok).collect()
     };
-    let script = regex!(r#"\}\s*;\s*\{\s*""#).replace_all(script, "} {\"").replace(char::is_control, " ");
+    let script = script.replace("<![CDATA[", "");
+    let script = regex!(r#"\}\s*;\s*\{\s*""#).replace_all(&script, "} {\"").replace(char::is_control, " ");
     let mended = || regex!(r#"(["}\]\d])\s*,\s*([}\]])"#).replace_all(&script, "$1$2").replace("\\'", "'");
-    let attempts = [&|| script.clone(), &mended, &|| html_escape::decode_html_entities(&script).into_owned()]
-        as [&dyn Fn() -> String; 3];
+    // A quote is inside a string if neither of its neighbours is JSON's own punctuation.
+    let escaped = || regex!(r#"([^\s{\[,:\\]\s*)"(\s*[^\s,:}\]])"#).replace_all(&script, "$1\\\"$2").into_owned();
+    let decoded = || html_escape::decode_html_entities(&script).into_owned();
+    let attempts: [&dyn Fn() -> String; 4] = [&|| script.clone(), &mended, &decoded, &escaped];
     attempts.iter().map(|attempt| parse(&attempt())).find(|blocks| !blocks.is_empty()).unwrap_or_default()
 }
 
-/// An item's properties, as the JSON-LD that says the same.
-fn microdata(item: ElementRef<'_>, depth: usize) -> Value {
-    const DEEPEST: usize = 4;
-    // An item is read again under each of its names.
-    const MOST_NAMES: usize = 4;
-    let mut properties = Map::new();
-    let is_item = |element: &ElementRef<'_>| element.attr("itemscope").or(element.attr("itemtype")).is_some();
-    for element in item.select(css!("[itemprop]")) {
-        if element.ancestors().filter_map(ElementRef::wrap).find(is_item) != Some(item) {
-            continue;
-        }
-        for name in element.attr("itemprop").unwrap_or("").split_whitespace().take(MOST_NAMES) {
-            let link = element.attr("href").filter(|_| name == "url");
-            let given = ["content", "datetime", "alt"].iter().find_map(|name| element.attr(name)).or(link);
-            let value = match given {
-                _ if is_item(&element) && depth < DEEPEST => microdata(element, depth + 1),
-                Some(text) => text.into(),
-                None => shown_text(element).into(),
-            };
-            if let Value::Array(values) = properties.entry(name).or_insert(Value::Array(Vec::new())) {
-                values.push(value);
+/// A way to mark up things and their properties with the attributes of HTML elements.
+struct Syntax {
+    /// The attributes that make an element a thing.
+    things: &'static [&'static str],
+    /// The attribute that names the properties whose value an element holds.
+    property: &'static str,
+}
+
+static MICRODATA: Syntax = Syntax { things: &["itemscope", "itemtype"], property: "itemprop" };
+static RDFA: Syntax = Syntax { things: &["typeof"], property: "property" };
+
+impl Syntax {
+    /// A thing's properties, as the JSON-LD that says the same.
+    fn properties(&self, thing: ElementRef<'_>, depth: usize) -> Value {
+        const DEEPEST: usize = 4;
+        // A thing is read again under each of its names.
+        const MOST_NAMES: usize = 4;
+        let mut properties = Map::new();
+        let is_thing = |element: &ElementRef<'_>| self.things.iter().any(|name| element.attr(name).is_some());
+        for element in thing.descendent_elements() {
+            let Some(names) = element.attr(self.property) else { continue };
+            if element.ancestors().filter_map(ElementRef::wrap).find(is_thing) != Some(thing) {
+                continue;
+            }
+            for name in names.split_whitespace().take(MOST_NAMES) {
+                let name = regex!(r"^(?:schema:|https?://schema\.org/)").replace(name, "");
+                let link = element.attr("href").or(element.attr("resource")).filter(|_| name == "url");
+                let given = ["content", "datetime", "alt"].iter().find_map(|name| element.attr(name)).or(link);
+                let value = match given {
+                    _ if is_thing(&element) && depth < DEEPEST => self.properties(element, depth + 1),
+                    Some(text) => text.into(),
+                    None => shown_text(element).into(),
+                };
+                if let Value::Array(values) = properties.entry(name).or_insert(Value::Array(Vec::new())) {
+                    values.push(value);
+                }
             }
         }
+        if properties.is_empty() { shown_text(thing).into() } else { properties.into() }
     }
-    if properties.is_empty() { shown_text(item).into() } else { properties.into() }
 }
 
 /// `url` from the page at `base`, which stands in for one that is empty. Some sites leave out the scheme.

@@ -41,7 +41,7 @@ fn claim_review(review: &Value, root: &Value) -> Found {
         [&rating["alternateName"], &rating["alternativeName"], &rating["name"], rating, &rating["ratingValue"]];
     let page = &review["mainEntityOfPage"];
     Found {
-        claim: words(&review["claimReviewed"]),
+        claim: claim_text(first(&review["claimReviewed"])),
         rating: ratings.into_iter().map(words).find(|text| text.contains(char::is_alphabetic)).unwrap_or_default(),
         claimant: authors.filter(|name| !name.is_empty()).collect::<Vec<_>>().join(", "),
         url: [&review["url"], page, &page["@id"]]
@@ -51,10 +51,16 @@ fn claim_review(review: &Value, root: &Value) -> Found {
             .unwrap_or("")
             .trim()
             .to_owned(),
-        page_language: Some(words(&review["inLanguage"])).filter(|code| !code.is_empty()),
+        page_language: Some(words(review["inLanguage"].get("alternateName").unwrap_or(&review["inLanguage"])))
+            .filter(|code| !code.is_empty()),
         tags: entries(&review["keywords"]).iter().flat_map(|tags| split_tags(&words(tags))).collect(),
         ..Found::dated(&["datePublished", "dateCreated"].map(|key| words(&review[key])))
     }
+}
+
+/// `claimReviewed` should be a text. Some sites put a `Claim` there, whose `name` is only a title.
+fn claim_text(claim: &Value) -> String {
+    words(claim.get("text").unwrap_or(claim))
 }
 
 fn google(claim: &Value, review: &Value) -> Found {

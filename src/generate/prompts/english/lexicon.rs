@@ -22,6 +22,8 @@ struct Lists {
     plurals: String,
     singulars: String,
     common_words: String,
+    given_names: String,
+    titles: String,
 }
 
 /// How often a verb's base and -s forms are verbs, and not nouns.
@@ -52,6 +54,8 @@ pub(super) struct Lexicon {
     plurals: HashSet<String>,
     pub singulars: HashSet<String>,
     pub common_words: HashSet<String>,
+    given_names: HashSet<String>,
+    titles: HashSet<String>,
 }
 
 impl Lexicon {
@@ -65,6 +69,8 @@ impl Lexicon {
             plurals: set(&lists.plurals),
             singulars: set(&lists.singulars),
             common_words: set(&lists.common_words),
+            given_names: set(&lists.given_names),
+            titles: set(&lists.titles),
         }
     }
 
@@ -76,6 +82,15 @@ impl Lexicon {
         let by_ending = word.ends_with('s') && !["ss", "'s", "ous"].iter().any(|ending| word.ends_with(ending));
         self.plurals.contains(word) || (by_ending && !self.singulars.contains(word))
     }
+}
+
+pub(in crate::generate::prompts) fn is_given_name(word: &str) -> bool {
+    LEXICON.given_names.contains(&word.to_lowercase())
+}
+
+/// Whether it may stand before a person's name, as "Senator" does.
+pub(in crate::generate::prompts) fn is_title(word: &str) -> bool {
+    LEXICON.titles.contains(&word.to_lowercase())
 }
 
 /// "Carry" gives "carries".

@@ -10,5 +10,5 @@ mod verb;
 pub(super) mod words;
 
 pub(super) use clause::Clause;
-pub(super) use lexicon::third_person;
+pub(super) use lexicon::{is_given_name, is_title, third_person};
 pub(super) use tokens::{Sentence, Token};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexicon::{Forms, LEXICON};
+use super::lexicon::{Forms, LEXICON, Verbal};
 use super::words::*;
 use crate::base::text::regex;
 
@@ -239,6 +239,23 @@ impl<'a> Sentence<'a> {
                 && !rest[1].is_capitalised();
             joined || unstopped || (stop && !goes_on_quoted && !token.bracketed)
         })
+    }
+
+    /// Whether it begins with a verb whose subject is left out, as in "Denies that he said so". In "Reports that he left
+    /// are false" the word is a noun, which the second verb shows.
+    pub fn starts_with_verb(&self) -> bool {
+        let mut words = self.tokens.iter().filter(|token| token.is_word());
+        let (Some(first), Some(next)) = (words.next(), words.next()) else { return false };
+        let forms = forms(&first.lower);
+        let is_reporting = REPORTING.has(&forms.lemma);
+        let has_object = next.among(&ARTICLES) || next.among(&SUBJECTS) || next.is_number();
+        let is_verb_in_s = match forms.third {
+            Some(Verbal::Mostly) => is_reporting || has_object || next.is(&["that"]),
+            Some(_) => is_reporting && (has_object || next.is_capitalised()),
+            None => false,
+        };
+        let is_past = forms.past && forms.base.is_none() && is_reporting && (has_object || next.is(&["that"]));
+        is_verb_in_s || is_past
     }
 
     /// Whether the first word has its capital only for being first. Any that may be a name keeps it.

@@ -19,6 +19,8 @@ pub(super) struct Hit<'a, T> {
     pub meaning: &'a T,
     /// The words that matched.
     pub words: String,
+    /// How many words of the text stand up to their end.
+    pub end: usize,
     /// Whether they are all of the text.
     pub whole: bool,
     /// Whether they are the cue with no ending added.
@@ -27,7 +29,7 @@ pub(super) struct Hit<'a, T> {
 
 const START: usize = 3;
 
-fn split(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn split(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
@@ -63,6 +65,7 @@ impl<T> Cues<T> {
             hits.extend(found.into_iter().filter(|(cue, _)| cue.words.len() == length).map(|(cue, exact)| Hit {
                 meaning: &cue.meaning,
                 words: written[at..at + length].join(" "),
+                end: at + length,
                 whole: length == written.len(),
                 exact,
             }));

@@ -1,6 +1,7 @@
 //! Gives a prompt its topics, its kind of subject and its harms, from a taxonomy's cues.
 
 mod cues;
+mod subject;
 mod taxonomy;
 
 use std::cmp::Reverse;
@@ -8,9 +9,8 @@ use std::cmp::Reverse;
 pub(crate) use taxonomy::Taxonomy;
 use taxonomy::{Pointer, Rule};
 
-use super::Wording;
+use super::Worded;
 use crate::base::choice::choice;
-use crate::base::text::regex;
 use crate::dataset::row::record;
 use crate::generate::claims::Claim;
 
@@ -40,11 +40,13 @@ record! {
 }
 
 record! {
+    /// Null is a label that could not be given. An empty list is the finding that none applies.
+    #[derive(Default)]
     struct Labels {
-        topics: Vec<String>,
-        subtopics: Vec<String>,
+        topics: Option<Vec<String>>,
+        subtopics: Option<Vec<String>>,
         subject: Option<String>,
-        harms: Vec<String>,
+        harms: Option<Vec<String>>,
         labels: Vec<Label>,
     }
 }
@@ -54,7 +56,8 @@ impl Labels {
         let of = |kind| {
             labels.iter().filter(|label| label.kind == kind).map(|label| label.label.clone()).collect::<Vec<_>>()
         };
-        let (topics, subtopics, harms) = (of(LabelKind::Topic), of(LabelKind::Subtopic), of(LabelKind::Harm));
+        let [topics, subtopics, harms] =
+            [LabelKind::Topic, LabelKind::Subtopic, LabelKind::Harm].map(|kind| Some(of(kind)));
         Self { topics, subtopics, subject: of(LabelKind::Subject).pop(), harms, labels }
     }
 }
@@ -74,11 +77,13 @@ struct Sign {
 }
 
 impl Taxonomy {
-    pub(super) fn label(&self, claim: &Claim, wording: &Wording) -> Labels {
-        let text = format!("{} {}", wording.who, wording.what);
-        let mut labels = self.topics_of(&text, &claim.tags);
-        labels.extend(self.subject_of(&wording.who));
-        let harms = self.harms_of(&text, claim, &labels);
+    pub(super) fn label(&self, claim: &Claim, worded: &Worded) -> Labels {
+        if !claim.language.as_ref().is_some_and(|language| self.languages.contains(language)) {
+            return Labels::default();
+        }
+        let mut labels = self.topics_of(&worded.statement, &claim.tags);
+        labels.extend(worded.wording.who.as_deref().and_then(|who| self.subject_of(who, claim.claimant.as_deref())));
+        let harms = self.harms_of(&worded.statement, claim, &labels);
         labels.extend(harms);
         Labels::new(labels)
     }
@@ -133,31 +138,6 @@ impl Taxonomy {
         let default = self.topics.iter().find(|topic| topic.default && labels.is_empty());
         labels.extend(default.map(|topic| Label::new(LabelKind::Topic, &topic.name, "default", Vec::new())));
         labels
-    }
-
-    /// The last cue before any preposition decides, since that is where English puts the noun.
-    fn subject_of(&self, who: &str) -> Option<Label> {
-        let head = regex!(r",| \(| (?:of|in|at|from|for|with|on) ").split(who).next().unwrap_or(who);
-        let hits = self.subject_cues.find(head);
-        let last = hits.last().and_then(|last| {
-            hits.iter().filter(|hit| hit.words == last.words).min_by_key(|hit| (!hit.exact, *hit.meaning))
-        });
-        let is_name = regex!(r"^(?:\p{Lu}[\p{L}.'’-]*(?: |$)){2,4}$").is_match(head);
-        let label =
-            |subject: &taxonomy::Subject, by, evidence| Label::new(LabelKind::Subject, &subject.name, by, evidence);
-        last.map(|hit| label(&self.subjects[*hit.meaning], "text", vec![hit.words.clone()]))
-            .or_else(|| {
-                self.subjects
-                    .iter()
-                    .find(|subject| subject.names && is_name)
-                    .map(|subject| label(subject, "name", vec![head.to_owned()]))
-            })
-            .or_else(|| {
-                self.subjects
-                    .iter()
-                    .find(|subject| subject.default)
-                    .map(|subject| label(subject, "default", Vec::new()))
-            })
     }
 
     fn harms_of(&self, text: &str, claim: &Claim, given: &[Label]) -> Vec<Label> {

@@ -5,14 +5,19 @@ use serde::Deserialize;
 use super::cues::Cues;
 use crate::base::content::{Inputs, TAXONOMIES};
 use crate::base::error::{Location, Result, suggest};
+use crate::base::language_code::code;
 use crate::base::layered::Layered;
 use crate::generate::claims::Verdict;
+use crate::generate::prompts::languages::ENGLISH;
 
 const MANUAL: &str = "`privforge manual semsi` describes a taxonomy, and `privforge init taxonomy` writes one";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Lists {
+    /// The languages that its cues are written in. English if there are none.
+    #[serde(default)]
+    languages: Vec<String>,
     #[serde(default)]
     neutral: Vec<String>,
     topics: Vec<Topic>,
@@ -78,6 +83,7 @@ pub(super) struct Pointer {
 }
 
 pub(crate) struct Taxonomy {
+    pub(super) languages: Vec<String>,
     pub(in crate::generate::prompts) topics: Vec<Topic>,
     pub(in crate::generate::prompts) subjects: Vec<Subject>,
     pub(in crate::generate::prompts) harms: Vec<Harm>,
@@ -123,7 +129,12 @@ impl Taxonomy {
                 add(&mut harm_cues, &rule.cues, (harm, at), &location.entry("harms", harm))?;
             }
         }
+        let mut languages: Vec<String> = lists.languages.iter().filter_map(|name| code(name)).collect();
+        if languages.is_empty() {
+            languages.push(ENGLISH.to_owned());
+        }
         Ok(Self {
+            languages,
             topics: lists.topics,
             subjects: lists.subjects,
             harms: lists.harms,
@@ -135,6 +146,10 @@ impl Taxonomy {
 
     pub fn topic_names(&self) -> impl Iterator<Item = &str> {
         self.topics.iter().map(|topic| topic.name.as_str())
+    }
+
+    pub fn harm_names(&self) -> impl Iterator<Item = &str> {
+        self.harms.iter().map(|harm| harm.name.as_str())
     }
 }
 

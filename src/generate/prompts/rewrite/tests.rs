@@ -1,11 +1,16 @@
 use super::*;
+use crate::base::content::Inputs;
+use crate::base::error::Location;
 use crate::base::seed::Seed;
 use crate::generate::claims::Verdict;
+use crate::generate::prompts::Languages;
 
 fn said(text: &str, claimant: Option<&str>, rating: &str) -> Result<Wording, Reason> {
-    let (id, date, source, url, language, tags, headline) = Default::default();
+    let (id, date, source, url, tags, headline) = Default::default();
+    let language = Some("en".to_owned());
     let (claim, claimant, verdict_text) = (text.to_owned(), claimant.map(str::to_owned), Some(rating.to_owned()));
-    rewrite(&Claim {
+    let english = Languages::load(&["en".to_owned()], false, &Location::new("test"), &mut Inputs::default()).unwrap();
+    let claim = Claim {
         id,
         claim,
         verdict: Verdict::False,
@@ -17,7 +22,8 @@ fn said(text: &str, claimant: Option<&str>, rating: &str) -> Result<Wording, Rea
         language,
         tags,
         headline,
-    })
+    };
+    english.rewrite(&claim).map(|worded| worded.wording)
 }
 
 fn worded(text: &str) -> Wording {
@@ -92,7 +98,7 @@ fn the_subject_is_parted_from_the_rest() {
         Drinking harbour water cures the common cold in two days. => drinking harbour water
         After the flood of May 5, 2020, Tarnwick closed its harbour. => Tarnwick",
     ) {
-        assert_eq!(worded(claim).who, who);
+        assert_eq!(worded(claim).who.unwrap(), who);
     }
 }
 
@@ -126,8 +132,8 @@ fn the_question_is_grammatical_or_missing() {
 #[test]
 fn a_claim_about_a_picture_stays_and_is_marked() {
     let wording = worded("A video shows Otto Fenn throwing an eel at a reporter.");
-    assert_eq!((wording.who.as_str(), wording.media), ("a video", true));
-    assert!(!worded("Otto Fenn threw an eel at a reporter in Tarnwick.").media);
+    assert_eq!((wording.who.as_deref(), wording.media), (Some("a video"), Some(true)));
+    assert_eq!(worded("Otto Fenn threw an eel at a reporter in Tarnwick.").media, Some(false));
 }
 
 #[test]
@@ -143,7 +149,8 @@ fn what_makes_no_fair_prompt_has_a_reason() {
         Fact check: Otto Fenn did not sell the Tarnwick bridge. => debunking
         We have the highest bridge toll in the whole country. => unnamed-subject
         The ferry sank. => too-short
-        El alcalde de Tarnwick vendió el puente a un banco. => not-english
+        Denies that he said the Tarnwick bridge was sold to a bank. => unnamed-subject
+        Claims Otto Fenn sold the Tarnwick bridge to a foreign bank. => unnamed-subject
         “…” => no-claim",
     ) {
         assert_eq!(said(claim, None, "").err().map(|reason| reason.to_string()).as_deref(), Some(reason), "{claim}");

@@ -1,11 +1,11 @@
-//! Takes off the words around a claim that are about it and not part of it.
+//! Takes off the words around an English claim that are about it and not part of it.
 
 use regex::Captures;
 
 use crate::base::text::{regex, squeeze};
 use crate::generate::claims::Claim;
 
-/// A claim without its frames.
+/// A claim without its label and its attribution.
 pub(super) struct Bare {
     pub text: String,
     /// Whether it began with "Says", after which "he" is the speaker.
