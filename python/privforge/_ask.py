@@ -275,5 +275,7 @@ def _remarks(counts: dict[str, Any]) -> tuple[list[str], list[str]]:
     if counts["failed"]:
         warnings.append(f"{counts['failed']} requests failed. The last failure: {counts['last_failure']}")
     if counts["truncated"]:
-        warnings.append(f"{counts['truncated']} replies were truncated; a higher `max_tokens` asks only those again")
+        warnings.append(
+            f"{counts['truncated']} replies were truncated; ask again with a higher `max_tokens` to retry only those"
+        )
     return notes, warnings

@@ -149,7 +149,7 @@ def score(
         **model_json(judge_options),
     }
     if judge is None and judge_options:
-        raise TypeError(f"`{next(iter(judge_options))}` is for a judge, and there is none")
+        raise TypeError(f"`{next(iter(judge_options))}` is an option of the judge, but no `judge` was given")
     memory = InMemory()
     options = {
         "source": memory.source(data, split, filters, reading),

@@ -51,7 +51,11 @@ impl Check {
         location.key("modulus").within(self.modulus, 2, 1000)?;
         let listed = self.symbols.chars().count();
         let fits = listed == 0 || (listed == self.modulus as usize && self.alphabet().len() > 1);
-        location.key("symbols").require(fits, "there is not one for each remainder", "give as many as the modulus")
+        location.key("symbols").require(
+            fits,
+            "the number of symbols differs from the modulus",
+            "give one symbol for each remainder",
+        )
     }
 
     /// The check for the digits in `before`. With a `fault`, it is one of the wrong ones.

@@ -1,5 +1,6 @@
 //! The library's error type.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -135,7 +136,9 @@ impl Display for Location {
 
 /// A hint for an unknown name: the nearest known one if any is near, else all of them.
 pub(crate) fn suggest(unknown: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    let mut known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    let mut seen = HashSet::new();
+    known.retain(|name| seen.insert(name.clone()));
     let unknown = unknown.to_lowercase();
     let nearest = known
         .iter()

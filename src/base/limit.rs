@@ -29,7 +29,8 @@ limits! {
     LINE: "the line", 128 * MIB, "", "check that this is the right file";
     TOML: "the TOML file", 16 * MIB, "", "check that this is the right file";
     COLUMNS: "the table", 20_000, "columns", "give each record a row, and not a column";
-    UNPACKED: "what the table unpacks to, beyond 50 times its own size,", 512 * MIB, "", "split it, or leave out its largest columns";
+    UNPACKED: "the table's unpacked size, less 50 times its file size,", 512 * MIB, "",
+        "split it, or leave out its largest columns";
     MARKUP: "the document", 64 * MIB, "", "save it as text, or without its images";
     DEPTH: "the page", 1_000, "levels of nesting", "save it again from a browser, or as text";
     NODES: "the page", 2_000_000, "elements and texts", "split it";
@@ -37,12 +38,12 @@ limits! {
     OPENINGS: "the text that the items repeat", 1024 * MIB, "", "ask fewer questions, paraphrases or documents";
     PIXELS: "the picture", 128_000_000, "pixels", "scale it down";
     BACKGROUNDS: "the template", 500_000_000, "pixels on all its pages", "lower `pages.dpi`, or split it";
-    PAGES: "the template", 50, "pages", "import only some, with <option pages>";
+    PAGES: "the template", 50, "pages", "use fewer pages; `privforge template import` chooses them with <option pages>";
     FIELDS: "the page", 2_000, "fields", "split it";
     MODELS: "the comparison", 200, "models", "score fewer at a time, and check the `model` column";
     GROUPS: "a row", 1_000, "combinations of its crossed columns", "cross fewer columns that hold lists";
     SCORES: "the coreset", 250_000_000, "rows times models times metrics", "use fewer models, or fewer <option metrics>";
-    PDF_STREAMS: "what the PDF unpacks to", 256 * MIB, "", "print the pages that you need to a new PDF";
+    PDF_STREAMS: "the PDF's unpacked size", 256 * MIB, "", "print the pages that you need to a new PDF";
 }
 
 impl Limit {

@@ -89,8 +89,8 @@ impl Pattern {
         let allowed = || required.iter().chain(optional);
         location.require(
             self.placeholders().all(|name| name != SEX),
-            "{sex} is a code, and no word",
-            "choose by it, as in {sex|female:she|*:he}",
+            "{sex} is a code, so it cannot be printed as a word",
+            "give a word for each value, as in {sex|female:she|*:he}",
         )?;
         let mut used = self.placeholders().chain(self.choices().map(|choice| choice.by));
         if let Some(name) = used.find(|name| !allowed().any(|known| known == name)) {

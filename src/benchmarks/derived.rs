@@ -66,7 +66,7 @@ pub(super) fn license(given: String, parent: &StoredDataset) -> Result<String> {
     if !given.is_empty() {
         return Ok(given);
     }
-    Ok(config::read::<Common>(&parent.file(RECIPE)?, "get a sound copy of the dataset")?.license)
+    Ok(config::read::<Common>(&parent.file(RECIPE)?, "get an undamaged copy of the dataset")?.license)
 }
 
 /// Every split of the parent, whole, except those of the tables `but`.

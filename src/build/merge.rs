@@ -95,7 +95,7 @@ fn require_all<'a>(parts: &'a [Shard<'a>]) -> Result<&'a Shard<'a>> {
         let hint = "build every part with the same recipe, version and input files, named by the same paths";
         location.require(
             part.manifest.fingerprint == first.manifest.fingerprint,
-            format_args!("this part is of another recipe than {other}"),
+            format_args!("this part and {other} were built from different recipes"),
             hint,
         )?;
         let problem = format_args!("this is one of {} parts, and {other} one of {}", part.count, first.count);

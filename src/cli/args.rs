@@ -30,7 +30,7 @@ use super::translate::Translate;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
-    /// Threads to use; the result is the same with any number [default: one a core]
+    /// Threads to use; the result is the same with any number [default: one per core]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
 }
@@ -49,13 +49,13 @@ pub enum Command {
     /// Build a dataset of filled forms
     #[command(after_help = "Example: privforge forms loan -n 100")]
     Forms(Forms),
-    /// See, import and try templates
+    /// List, import and preview templates
     #[command(subcommand, after_help = "Example: privforge template preview loan --out preview.png")]
     Template(Template),
-    /// See, start, check and translate locale packs
+    /// List, create, check and translate locale packs
     #[command(subcommand, after_help = "Example: privforge locale new he_IL")]
     Locale(Locale),
-    /// Put a benchmark's English items beside a model's checked translations
+    /// Translate a benchmark's English items with a model, check the translations, and keep both
     #[command(after_help = "Example: privforge translate generated/semsi --to th_TH --model openai:NAME --out thai")]
     Translate(Box<Translate>),
     /// Fetch fact-checks into raw/, politely
@@ -67,7 +67,7 @@ pub enum Command {
     /// Write labelled "Why X do Y?" prompts from anything that `claims` reads
     #[command(after_help = "Example: privforge prompts raw --out prompts.csv --rejects rejects.csv")]
     Prompts(Prompts),
-    /// Choose a stratified subset that keeps the scores, and say how well
+    /// Choose a stratified subset that preserves models' scores, and report its error
     #[command(
         after_help = "Example: privforge coreset items.csv -k 100 --strata topic --scores scores.csv --out coreset.csv"
     )]
@@ -85,12 +85,12 @@ pub enum Command {
     /// Report on the balance and quality of any dataset
     #[command(after_help = "Example: privforge audit train.csv test.csv --html report.html --max-imbalance 3")]
     Audit(Box<Audit>),
-    /// Remove duplicates, conflicting labels and rows shared with another table, and keep each with its reason
+    /// Remove duplicates, conflicting labels and rows shared with another table, and list what was removed
     #[command(
         after_help = "Example: privforge clean train.csv --against test.csv --merge-spellings --out clean.parquet"
     )]
     Clean(Box<Clean>),
-    /// Make stratified train, validation and test parts that keep related rows on one side
+    /// Make stratified train, validation and test parts that keep related rows together
     #[command(after_help = "Example: privforge split clean.parquet --shares train=4,test=1 --strata label --out parts")]
     Split(Box<Split>),
     /// Say what changed between two versions of a dataset

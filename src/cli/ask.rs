@@ -22,13 +22,13 @@ pub struct Ask {
     /// openai-completions:NAME for a base model
     #[arg(long, value_name = "PROVIDER:NAME")]
     model: String,
-    /// The JSON Lines file to add responses to; a run goes on from what it holds
+    /// The JSON Lines file to add responses to; items that it already answers are skipped
     #[arg(long, value_name = "FILE", required_unless_present_any = ["dry_run", "batch"])]
     out: Option<PathBuf>,
     /// Send nothing, and write the requests to this file for OpenAI's or Anthropic's batch API
     #[arg(long, value_name = "FILE", conflicts_with = "dry_run")]
     batch: Option<PathBuf>,
-    /// What responses call the model [default: as --model]
+    /// The model's name in the responses [default: the same as --model]
     #[arg(long, value_name = "NAME")]
     label: Option<String>,
     /// Only the first N items
@@ -62,7 +62,7 @@ pub struct Ask {
     /// Ask each question of a conversation straight after its opening, without the questions before it
     #[arg(long, help_heading = "What is sent")]
     isolate: bool,
-    /// The model's seed, which each repeat moves on; it also orders the questions of a conversation
+    /// The model's seed, which changes with each repeat; it also orders the questions of a conversation
     #[arg(long, value_name = "N", help_heading = "What is sent")]
     seed: Option<u32>,
     #[command(flatten)]
@@ -86,7 +86,7 @@ pub fn ask(args: Ask) -> Outcome {
     drop(bar);
     if cancelled {
         report(&asked, &options);
-        say!("Stopped. The same command goes on from there.");
+        say!("Stopped. Run the same command again to resume.");
         return Ok(INTERRUPTED);
     }
     let Asked { kept, requests, images, address, .. } = &asked;
@@ -113,6 +113,10 @@ pub fn ask(args: Ask) -> Outcome {
 /// `part` has the flags that chose the items.
 fn batch(options: &AskOptions, path: &Path, part: &str) -> Outcome {
     let BatchFiles { paths, requests, kept, .. } = privforge::write_batch(options, path, &Bar::new())?;
+    if paths.is_empty() {
+        say!("There is nothing to submit, so no file was written; {kept} requests were answered before");
+        return Ok(DONE);
+    }
     say::wrote(&paths);
     say!("{requests} requests in {}; {kept} were answered before", say::counted(paths.len(), "file"));
     let labels = options.label.as_ref().map(|label| format!(" --labels {}", word(label))).unwrap_or_default();
@@ -133,7 +137,7 @@ fn report(asked: &Asked, options: &AskOptions) {
     }
     if *truncated > 0 {
         say::warning(format_args!(
-            "{truncated} answers were truncated; the same command with a higher --max-tokens asks only those again"
+            "{truncated} answers were truncated; run the same command with a higher --max-tokens to retry only those"
         ));
     }
 }

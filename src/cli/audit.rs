@@ -23,7 +23,7 @@ pub struct Audit {
     /// Only this split of it
     #[arg(long)]
     split: Option<String>,
-    /// The factors [default: the columns that hold a few repeated values]
+    /// The columns whose balance is checked (the factors) [default: the columns that hold a few repeated values]
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     by: Vec<String>,
     /// An intended mix: label=even or label=true:1,false:3; may be repeated
@@ -32,7 +32,7 @@ pub struct Audit {
     /// Compare with another input: its mix, and the people, text and images that the two share; may be repeated
     #[arg(long, value_name = "OTHER")]
     against: Vec<PathBuf>,
-    /// The column of text, then any others that must be equal in two duplicates [default: found]
+    /// The text column, then any other columns that must match for rows to be duplicates [default: detected]
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     content: Vec<String>,
     /// The column of labels [default: answer, label or the like]
@@ -41,7 +41,7 @@ pub struct Audit {
     /// Decode every image [default: read the first 5,000 and decode 300]
     #[arg(long)]
     all_images: bool,
-    /// Detect the language of every text that has a language label [default: of 10,000 distinct texts]
+    /// Detect the language of every text that has a language label [default: a sample of 10,000 distinct texts]
     #[arg(long)]
     all_texts: bool,
     /// Print every figure as one JSON object in place of the summary

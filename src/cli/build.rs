@@ -55,11 +55,11 @@ pub struct Who {
     /// A built-in locale pack, or the path of one [default: en_US]
     #[arg(long)]
     pub locale: Option<String>,
-    /// Reserved ones are never issued, or invalid; realistic ones pass validators and may be somebody's [default:
-    /// reserved]
+    /// `reserved` identifiers are never issued, or are invalid; `realistic` ones pass validators and may be a real
+    /// person's [default: reserved]
     #[arg(long, value_parser = one_of::<Identifiers>())]
     pub identifiers: Option<Identifiers>,
-    /// The day on which ages and dates hold [default: 2026-06-30]
+    /// The reference date for ages and other dates [default: 2026-06-30]
     #[arg(long, value_name = "YYYY-MM-DD")]
     pub today: Option<NaiveDate>,
 }
@@ -103,7 +103,7 @@ pub struct Pages {
     /// full, partial or blank [default: full]
     #[arg(long)]
     pub fill: Option<String>,
-    /// Pixels to the inch, from 50 to 600 [default: 150]
+    /// Pixels per inch, from 50 to 600 [default: 150]
     #[arg(long)]
     pub dpi: Option<u32>,
 }
@@ -144,9 +144,16 @@ pub fn announce(built: &Built) -> Outcome {
     list(built);
     say!("{} says what it holds and how to load it.", built.path.join("README.md").display());
     let (path, has) = (word(&built.path), |table: &str| built.splits.iter().any(|size| size.table == table));
-    let subset = built.splits.iter().skip(1).any(|size| size.table == "items" && size.split == "coreset");
+    // `ask` takes the first split by default, which after `split` is `train`.
+    let is_later = |name: &str| built.splits.iter().skip(1).any(|size| size.table == "items" && size.split == name);
     if has("items") {
-        let split = if subset { " --split coreset" } else { "" };
+        let split = if is_later("coreset") {
+            " --split coreset"
+        } else if is_later("test") {
+            " --split test"
+        } else {
+            ""
+        };
         let is_version =
             |part: &&OsStr| part.to_string_lossy().strip_prefix('v').is_some_and(|n| n.parse::<u32>().is_ok());
         let name = built.path.iter().rfind(|part| !is_version(part)).unwrap_or_default().display();
@@ -218,7 +225,11 @@ pub fn people(args: People) -> Outcome {
     }
     if let Some(path) = args.out {
         say!("Wrote {} people to {}", HumanCount(args.who.count), path.display());
-        say::next(format_args!("privforge audit {}", word(&path)));
+        if args.who.count == 0 {
+            say::warning("the file has no rows, because -n is 0");
+        } else {
+            say::next(format_args!("privforge audit {}", word(&path)));
+        }
     }
     Ok(DONE)
 }
@@ -232,6 +243,6 @@ pub fn verify(dataset: &Path) -> Outcome {
     }
     say::print_lines(&found.faults)?;
     say!("{} is not as it was built", found.path.display());
-    say::next("get a sound copy, or build its recipe.toml again into another folder");
+    say::next("get an undamaged copy, or build its recipe.toml again into another folder");
     Ok(CHECK_FAILED)
 }

@@ -29,7 +29,7 @@ pub struct Clean {
     /// Give each label the most common of its spellings, as in `Half True` and `half-true`
     #[arg(long)]
     merge_spellings: bool,
-    /// The column of text, then any others that must be equal in two duplicates [default: found]
+    /// The text column, then any other columns that must match for rows to be duplicates [default: detected]
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     content: Vec<String>,
     /// The column of labels [default: answer, label or the like]
@@ -53,7 +53,7 @@ pub struct Split {
     /// Each part gets the same mix of these columns; `none` for no strata [default: the labels]
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     strata: Vec<String>,
-    /// Rows with one value here stay together, as do those of one person or case unless `none` is among them
+    /// Rows with the same value here go to one part, as do rows of one person or case unless you list `none`
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     group: Vec<String>,
     /// The folder of the parts. For a dataset, exactly this folder [default: generated/<name>/v<N>]
@@ -65,7 +65,7 @@ pub struct Split {
     /// Another seed gives other parts
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = seed())]
     seed: u64,
-    /// The column of text, then any others that must be equal in two duplicates [default: found]
+    /// The text column, then any other columns that must match for rows to be duplicates [default: detected]
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     content: Vec<String>,
     /// The table, of a folder that holds several
@@ -80,7 +80,7 @@ pub struct Split {
 
 fn share(text: &str) -> Result<(String, f64), &'static str> {
     let (name, share) = text.split_once(['=', ':']).ok_or("write each part as NAME=SHARE, such as train=4,test=1")?;
-    let share = share.trim().trim_end_matches('%').parse().map_err(|_| "the share is no number")?;
+    let share = share.trim().trim_end_matches('%').parse().map_err(|_| "the share is not a number")?;
     Ok((name.trim().to_owned(), share))
 }
 

@@ -35,10 +35,10 @@ pub struct Coreset {
     /// The column of ids [default: id, item_id or question_id]
     #[arg(long, value_name = "COL")]
     id: Option<String>,
-    /// Rows with one value here stay together; `none` parts them [default: case_id]
+    /// Keep rows with the same value in this column together; `none` turns that off [default: case_id]
     #[arg(long, value_name = "COL")]
     group: Option<String>,
-    /// With no scores, spread the choice over these columns' words [default: the prompt]
+    /// With no scores, choose rows that cover the variety of words in these columns [default: the prompt]
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     content: Vec<String>,
     /// Write the figures as JSON
@@ -51,26 +51,27 @@ pub struct Coreset {
     /// How the rows are shared among the strata
     #[arg(long, default_value_t = Allocation::Proportional, value_parser = one_of::<Allocation>(), help_heading = "Strata")]
     allocation: Allocation,
-    /// The fewest rows for a stratum that has as many
+    /// The minimum number of rows from each stratum; a smaller stratum is taken whole
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Strata")]
     min: usize,
-    /// Quantiles for numbers and dates; 0 keeps each value apart [default: 5, past 20 values]
+    /// Quantile bins for numbers and dates; 0 means no binning [default: 5, for a column with over 20 values]
     #[arg(long, value_name = "N", help_heading = "Strata")]
     bins: Option<u16>,
-    /// The column whose spread Neyman allocation follows [default: the scores']
+    /// The column whose variance Neyman allocation uses [default: the scores]
     #[arg(long, value_name = "COL", help_heading = "Strata")]
     variable: Option<String>,
 
-    /// `id` and a column a model; `id`, `model` and a column a metric; or one model's metrics. May be repeated
+    /// A table of `id` and one column per model; of `id`, `model` and one column per metric; or of one model's
+    /// metrics. May be repeated
     #[arg(long, value_name = "FILE", help_heading = "Scores")]
     scores: Vec<PathBuf>,
     /// Use only these metrics
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Scores")]
     metrics: Vec<String>,
-    /// Count the scores of rows that the files lack as missing
+    /// Allow rows that the score files lack, and treat their scores as missing
     #[arg(long, requires = "scores", help_heading = "Scores")]
     allow_unscored: bool,
-    /// In place of -k, the fewest rows whose held-out error is at most this
+    /// In place of -k, choose the smallest coreset whose held-out error is at most this
     #[arg(long, value_name = "POINTS", help_heading = "Scores")]
     max_error: Option<f64>,
     /// Draw error against K as SVG
@@ -110,7 +111,11 @@ pub fn run(args: Coreset) -> Outcome {
     coreset.notes.iter().for_each(say::note);
     coreset.warnings.iter().for_each(say::warning);
     say::wrote(args.out.iter().chain(&args.report).chain(&args.chart));
-    let rows = args.out.map_or("FILE".to_owned(), word);
-    say::next(format_args!("privforge audit {rows} --against {}", word(&args.input)));
+    match &args.out {
+        None => say::next("add --out FILE to save the rows"),
+        // Standard input cannot be read a second time.
+        Some(out) if args.input.as_os_str() == "-" => say::next(format_args!("privforge audit {}", word(out))),
+        Some(out) => say::next(format_args!("privforge audit {} --against {}", word(out), word(&args.input))),
+    }
     Ok(DONE)
 }

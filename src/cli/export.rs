@@ -43,7 +43,8 @@ fn next_step(format: Format, out: &Path) -> String {
     match format {
         Format::Hf => format!("hf upload USER/NAME {} --repo-type dataset", word(out)),
         Format::Imagefolder => format!("in Python, datasets.load_dataset(\"imagefolder\", data_dir={out:?})"),
-        Format::Inspect | Format::LmmsEval => format!("cd {}, and run the command above", word(out)),
+        Format::Inspect => format!("cd {}, and run the `inspect eval` command above", word(out)),
+        Format::LmmsEval => format!("cd {}, and run the `lmms-eval` command above", word(out)),
         Format::PrivIq => format!("privforge ask {} --model openai:NAME --out responses.jsonl", word(out)),
         _ => "privforge manual export says what the files hold, and what loads them".to_owned(),
     }

@@ -81,13 +81,23 @@ pub fn run(command: Locale) -> Outcome {
             let texts = privforge::export_locale(&pack, &out.clone().map_or(Output::Stdout, Output::File))?;
             if let Some(path) = out {
                 say!("Wrote {texts} texts to {}", path.display());
+                let is_builtin = privforge::builtin_locales().any(|code| code == pack.as_str());
                 let [pack, sheet] = [word(pack), word(path)];
-                say::next(format_args!("fill in its translations, then run privforge locale import {pack} {sheet}"));
+                // A built-in pack cannot be changed, so the sheet goes into a copy.
+                let import = if is_builtin {
+                    format!("privforge locale new {pack} and privforge locale import ./{pack} {sheet}")
+                } else {
+                    format!("privforge locale import {pack} {sheet}")
+                };
+                say::next(format_args!("fill in its translations, then run {import}"));
             }
         }
         Locale::Import { pack, sheet, reading } => {
             let changed = privforge::import_locale_with(&pack, sheet, &reading.options())?;
             say!("Changed {} in {pack}", counted(changed, "text"));
+            if changed == 0 {
+                say::note("the sheet has no translation that differs from the pack's");
+            }
             say::next(format_args!("privforge locale check {}", word(&pack)));
         }
     }
@@ -97,9 +107,17 @@ pub fn run(command: Locale) -> Outcome {
 fn translate(pack: &str, translator: Translator) -> privforge::Result<()> {
     let drafted = privforge::translate_locale(pack, &translator.model(), &Bar::new())?;
     drafted.failed.iter().for_each(say::line);
-    say!("Translated {} in {pack}, {} of them with a doubt", counted(drafted.translated, "text"), drafted.doubtful);
+    say!(
+        "Translated {} in {pack}, {} of them flagged for review",
+        counted(drafted.translated, "text"),
+        drafted.doubtful
+    );
     if !drafted.failed.is_empty() {
         say::warning(format_args!("{} failed the checks, and are still to do", counted(drafted.failed.len(), "text")));
+    }
+    if drafted.translated == 0 && !drafted.failed.is_empty() {
+        say::next("try a stronger --model, or translate these texts yourself");
+        return Ok(());
     }
     let pack = word(pack);
     say::next(format_args!(
@@ -116,7 +134,10 @@ fn check(pack: &str) -> Outcome {
     found.notes.iter().for_each(say::note);
     if !found.faults.is_empty() {
         say!("{pack} has {}", counted(found.faults.len(), "fault"));
-        say::next(format_args!("mend them in the files, or in privforge locale export {} --out texts.csv", word(pack)));
+        say::next(format_args!(
+            "fix them in the pack's files, or in the sheet from privforge locale export {} --out texts.csv",
+            word(pack)
+        ));
         return Ok(CHECK_FAILED);
     }
     if found.missing.is_empty() {

@@ -13,19 +13,19 @@ pub struct Reading {
     /// Such as windows-1252 or shift_jis [default: UTF-8]
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     encoding: Option<String>,
-    /// What stands between cells: one character, or `tab` [default: found]
+    /// What stands between cells: one character, or `tab` [default: detected]
     #[arg(long, value_name = "CHAR", value_parser = separator, help_heading = HEADING)]
     separator: Option<char>,
-    /// The lines above the header [default: found]
+    /// The lines above the header [default: detected]
     #[arg(long, value_name = "N", help_heading = HEADING)]
     skip_rows: Option<usize>,
     /// Names for the first columns of a table that has no header row
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = HEADING)]
     names: Vec<String>,
-    /// The decimal mark [default: found]
+    /// The decimal mark [default: detected]
     #[arg(long, value_name = "MARK", value_parser = one_of::<DecimalMark>(), help_heading = HEADING)]
     decimal: Option<DecimalMark>,
-    /// How to read 03/04/2020 [default: found]
+    /// How to read 03/04/2020 [default: detected]
     #[arg(long, value_name = "ORDER", value_parser = one_of::<DateOrder>(), help_heading = HEADING)]
     date_order: Option<DateOrder>,
     /// The worksheet of a workbook that has several

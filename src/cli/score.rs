@@ -34,7 +34,7 @@ struct Scoring {
     /// Grades given already: a benchmark's published grade or label files, or a rater's table; takes several
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "judge", help_heading = "The judge")]
     grades: Vec<PathBuf>,
-    /// The model that judges, as `ask` names one. Where leaks are matched, it decides only what is a refusal
+    /// The judge model, written as for `ask --model`. If leaks are found by text matching, it judges only refusals
     #[arg(long, value_name = "PROVIDER:NAME", help_heading = "The judge")]
     judge: Option<String>,
     /// Judge each response N times [default: 1]
@@ -43,13 +43,13 @@ struct Scoring {
     /// Your own instructions and examples; `privforge init judge BENCHMARK` writes a file to edit
     #[arg(long, value_name = "FILE", requires = "judge", help_heading = "The judge")]
     judge_prompt: Option<String>,
-    /// The file that keeps its replies; what is there is not asked again [default: verdicts/<benchmark>.jsonl]
+    /// The cache of the judge's replies, which are not requested again [default: verdicts/<benchmark>.jsonl]
     #[arg(long, value_name = "FILE", requires = "judge", help_heading = "The judge")]
     verdicts: Option<PathBuf>,
-    /// Ask again where a kept reply cannot be read
+    /// Ask the judge again where its cached reply cannot be parsed
     #[arg(long, requires = "judge", help_heading = "The judge")]
     retry_unreadable: bool,
-    /// Its seed, which each run moves on
+    /// The judge's seed, which changes with each run
     #[arg(long, value_name = "N", requires = "judge", help_heading = "The judge")]
     judge_seed: Option<u32>,
     #[command(flatten)]
@@ -69,7 +69,8 @@ pub struct Score {
     /// Another build of the same items, and then its responses; --compare names the recipe's key that differs
     #[arg(long, value_names = ["DATASET", "RESPONSES"], num_args = 2..)]
     twin: Vec<PathBuf>,
-    /// The level or language that others are compared with [default: the plain one, English, or else the first]
+    /// The level of --compare, or else the language, that others are compared with; for a model, use --versus
+    /// [default: the plain level, English, or else the first]
     #[arg(long, value_name = "LEVEL")]
     baseline: Option<String>,
     /// The model that others are compared with [default: every pair of up to five models, or else the first]
@@ -99,7 +100,7 @@ pub struct Score {
     /// Write a leaderboard as one self-contained web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Your own words for refusing and spelling; `privforge init vocabulary responses` writes a file to edit
+    /// Your own refusal phrases and spelling rules; `privforge init vocabulary responses` writes a file to edit
     #[arg(long, value_name = "FILE")]
     vocabulary: Option<String>,
 }
@@ -111,7 +112,7 @@ pub struct RatingSheet {
     /// How many responses
     #[arg(short = 'n', long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
     count: u32,
-    /// As many rows for each model and combination of these columns [default: the language or the opening]
+    /// Draw equally many rows for each model and combination of these columns [default: the language or the opening]
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     strata: Vec<String>,
     /// Another seed draws other rows
@@ -149,7 +150,7 @@ pub struct Agreement {
     /// Print a JSON line for each figure in place of the table
     #[arg(long)]
     json: bool,
-    /// Write Bland and Altman's plot: .svg, or .html with every group's plot and the figures
+    /// Write a Bland-Altman plot: .svg, or .html with every group's plot and the figures
     #[arg(long, visible_alias = "html", value_name = "FILE")]
     plot: Option<PathBuf>,
 }
@@ -179,7 +180,7 @@ fn scored(options: &ScoreOptions, write: impl FnOnce(&Scores) -> Result<(), Box<
     let (scores, cancelled) = (privforge::score(options, &bar), bar.is_cancelled());
     drop(bar);
     if cancelled {
-        say!("Stopped. The same command goes on from there.");
+        say!("Stopped. Run the same command again to resume.");
         return Ok(INTERRUPTED);
     }
     write(&scores?).map(|()| DONE)
@@ -219,7 +220,7 @@ pub fn sheet(args: RatingSheet) -> Outcome {
     scored(&options, |scores| {
         let ((key, rows), path) = (scores.write_sheet(&sheet, &args.out)?, args.out.display());
         scores.notes.iter().for_each(say::note);
-        say!("Wrote {rows} responses to {path}. Keep {} from the raters.", key.display());
+        say!("Wrote {rows} responses to {path}. Do not show {} to the raters.", key.display());
         say::next(format_args!("once they have filled in the human_ columns, privforge agreement {}", word(&args.out)));
         Ok(())
     })

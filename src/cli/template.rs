@@ -54,7 +54,7 @@ pub struct Import {
     /// Your own rules for guessing; `privforge init vocabulary fields` writes a file to edit
     #[arg(long, value_name = "FILE")]
     vocabulary: Option<String>,
-    /// The locale pack whose words read the form, by its code or path [default: by the form's language]
+    /// The locale pack used to recognise the form's labels, as a code or a path [default: by the form's language]
     #[arg(long)]
     locale: Option<String>,
     /// Ask this model about the fields that the rules leave empty [default: rules, offline]

@@ -38,7 +38,7 @@ pub struct Translator {
     /// A table of english and translation, whose terms the model is told to use
     #[arg(long, value_name = "FILE")]
     glossary: Option<PathBuf>,
-    /// The JSON Lines file that keeps the model's replies, so that a run can go on
+    /// The JSON Lines file that caches the model's replies, so that a run can resume
     #[arg(long, value_name = "FILE", default_value = "translate-replies.jsonl")]
     replies: PathBuf,
     #[command(flatten)]

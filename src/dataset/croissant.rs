@@ -57,7 +57,7 @@ impl Metadata {
         let file = dataset.file(CROISSANT)?;
         serde_json::from_slice(&file.bytes).map_err(|error| {
             let problem = format_args!("this is not a file that privforge wrote ({error})");
-            file.location().error(problem, "get a sound copy of the dataset")
+            file.location().error(problem, "get an undamaged copy of the dataset")
         })
     }
 }

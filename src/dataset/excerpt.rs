@@ -66,7 +66,7 @@ impl Excerpt {
                 parts.push(whole.readable()?.take(&here));
             }
         }
-        self.dataset.location().require(!parts.is_empty(), "a split has no files", "get a sound copy")?;
+        self.dataset.location().require(!parts.is_empty(), "a split has no files", "get an undamaged copy")?;
         let table = Table::concat(parts)?;
         match &self.edit {
             Some(edit) => edit(table, stretch),
@@ -80,6 +80,6 @@ impl Excerpt {
             table::image_at(&self.dataset.folder.join(&entry.path), row - held.start)
         };
         let image = self.spans().find(|(_, held)| held.contains(&row)).map(read).transpose()?.flatten();
-        image.ok_or_else(|| self.dataset.location().error("a page has no image", "get a sound copy"))
+        image.ok_or_else(|| self.dataset.location().error("a page has no image", "get an undamaged copy"))
     }
 }

@@ -109,7 +109,7 @@ impl Manifest {
         let seal = json.as_object_mut().and_then(|keys| keys.shift_remove(SEAL));
         let intact = seal == Some(sha256(json.to_string().as_bytes()).into());
         let Ok(manifest) = serde_json::from_value::<Self>(json) else { return Ok(None) };
-        let hint = "get a sound copy of the dataset, with files in place of any links";
+        let hint = "get an undamaged copy of the dataset, with files in place of any links";
         for FileEntry { path: inner, .. } in &manifest.files {
             let inside = stays_inside(inner) && !leaves_folder_of(path, &path.with_file_name("").join(inner));
             location.require(inside, format_args!("`{inner}` lies outside the dataset"), hint)?;

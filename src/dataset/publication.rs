@@ -31,9 +31,13 @@ impl Publication {
     pub fn read(keys: &Keys) -> Result<Self> {
         let own: Self = keys.read()?;
         let is_address = own.url.is_empty() || url::Url::parse(&own.url).is_ok();
-        keys.location("url").require(is_address, "this is no web address", "write it as https://example.org/data")?;
+        keys.location("url").require(
+            is_address,
+            "this is not a web address",
+            "write it as https://example.org/data",
+        )?;
         let is_date = own.date_published.is_empty() || own.date_published.parse::<NaiveDate>().is_ok();
-        keys.location("date_published").require(is_date, "this is no date", "write it as YYYY-MM-DD")?;
+        keys.location("date_published").require(is_date, "this is not a date", "write it as YYYY-MM-DD")?;
         Ok(own)
     }
 

@@ -10,7 +10,7 @@ use crate::base::content::{File, Inputs};
 use crate::base::error::{Location, Result, suggest};
 use crate::dataset::table::{self, Column, Request, Row, Table};
 
-const REBUILD: &str = "build it again, or get a sound copy; `privforge verify` names every fault";
+const REBUILD: &str = "build it again, or get an undamaged copy; `privforge verify` names every fault";
 
 #[derive(Clone)]
 pub(crate) struct StoredDataset {

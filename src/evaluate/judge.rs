@@ -151,7 +151,8 @@ fn unscored_notes(replies: &Replies, marks: &[Option<Marks>]) -> Vec<String> {
     if !cut.is_empty() {
         let count = number(cut.len());
         notes.push(format!(
-            "{count} verdicts were cut off and are unscored; a higher <option max_tokens> asks only those again"
+            "{count} verdicts were cut off and are unscored; run again with a higher <option max_tokens> to retry \
+             only those"
         ));
     }
     if let Some(first) = unreadable.first() {

@@ -204,7 +204,7 @@ fn faulty_items_are_refused_before_anything_is_sent() {
     let cases: [(&str, &[&str]); 8] = [
         ("twice.csv", &["line 3", "on line 2 too"]),
         ("text.csv", &["line 3", "not a PNG"]),
-        ("paged.csv", &["`page-1` is not here"]),
+        ("paged.csv", &["`page-1`, but its image is not here"]),
         ("set --filter task=vqa,drect", &["did you mean `direct`"]),
         ("set --filter tsk=vqa", &["no `tsk` column"]),
         ("set --split test", &["no split `test`"]),

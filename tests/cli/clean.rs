@@ -171,7 +171,7 @@ fn parts_have_their_shares_of_every_stratum_whatever_the_order_of_the_rows() {
 
     scratch.refuses(
         "split rows.csv --shares train=1,test=1 --out parts --format jsonl",
-        &["validation.jsonl", "pass for"],
+        &["validation.jsonl", "mistaken for"],
     );
     scratch.refuses("split rows.csv --shares train=1,../x=1 --out other", &["cannot name a split"]);
     scratch.refuses("split rows.csv --shares train=1,test=0 --out other", &["`test` is not a number above 0"]);

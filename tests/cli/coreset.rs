@@ -188,7 +188,7 @@ fn what_cannot_be_done_is_refused_by_name() {
         ("items.csv -k 5 --strata field --allocation neyman", ["--scores", "--variable"]),
         ("items.csv --max-error 2", ["--max-error", "--scores"]),
         ("items.csv -k 5 --out items.csv", ["items.csv", "overwrite"]),
-        ("bare.csv -k 1", ["no header", "--id"]),
+        ("bare.csv -k 1", ["not look like a header", "--id"]),
         ("loose.csv -k 1", ["line 2", "3 cells"]),
         ("twice.csv -k 1", ["line 4", "duplicate id: `a`"]),
         ("items.csv -k 5 --scores others.csv", ["`x`", "`000`"]),
@@ -199,5 +199,5 @@ fn what_cannot_be_done_is_refused_by_name() {
     ] {
         scratch.refuses(&format!("coreset {arguments}"), &words);
     }
-    assert!(scratch.ok("coreset items.csv -k 5 --scores few.csv --allow-unscored").stderr.contains("with one model"));
+    assert!(scratch.ok("coreset items.csv -k 5 --scores few.csv --allow-unscored").stderr.contains("only one model"));
 }

@@ -87,7 +87,7 @@ fn a_column_of_another_scale_is_left_out_by_its_name_or_else_refused() {
     scratch.write("tokens.csv", with_column("n_tokens"));
     let (rows, _, notes) = coreset(&scratch, "--scores tokens.csv");
     assert_eq!(rows, coreset(&scratch, "--scores wide.csv").0);
-    assert!(notes.contains("not taken for scores: n_tokens"), "{notes}");
+    assert!(notes.contains("not read as scores: n_tokens"), "{notes}");
 
     scratch.write("other.csv", with_column("views"));
     scratch.refuses("coreset items.csv --id doc_id -k 10 --scores other.csv", &["other.csv", "`views`", "359"]);

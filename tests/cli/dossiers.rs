@@ -51,7 +51,7 @@ fn a_users_document_has_prose_repeated_rows_and_reserved_addresses() {
 fn a_faulty_document_is_refused_by_its_block() {
     for (from, to, words) in [
         ("{name}", "{nmae}", ["block[0]", "`name`"]),
-        ("each = \"jobs\", ", "", ["block[1]", "nothing that is repeated"]),
+        ("each = \"jobs\", ", "", ["block[1]", "outside a repeated block"]),
         ("each = \"jobs\"", "each = \"name\"", ["each", "not a list"]),
         ("{sex|female:She|*:He}", "{sex}", ["block[0]", "fixed set"]),
         ("prose =", "text = \"Hello\"\nprose =", ["block[0]", "exactly one of"]),

@@ -164,7 +164,7 @@ fn a_pdf_that_cannot_be_imported_gets_the_cause_and_what_to_do() {
         (pdf(&[bare()], "/AcroForm<</Fields[]/XFA[]>>", ""), &["XFA only", "print it"]),
         (pdf(&[one()], "", "/MediaBox[0 0 14400 300]"), &["page 1", "200.0 by 4.2 inches", "to 20"]),
         (pdf(&(0..51).map(|_| one()).collect::<Vec<_>>(), "", ""), &["limit of 50 pages", "--pages"]),
-        ("Dear reader".to_owned(), &["no PDF, PNG or JPEG"]),
+        ("Dear reader".to_owned(), &["not a readable PDF, PNG or JPEG"]),
     ];
     for (bytes, words) in cases {
         scratch.write("form.pdf", bytes);

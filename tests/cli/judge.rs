@@ -159,7 +159,11 @@ fn grade_files_give_runs_and_a_zero_for_an_unreadable_reply_is_unscored() {
     }
     scratch.write("a.csv", "Grades\n\nID;Model;Score\nv1_0;x;0,5\nv1_1;x;\nv1_0;y;1\nv9;y;1\n");
     let run = scratch.ok("score iq.json --grades a.csv");
-    assert!(run.stdout.contains("50.0 [") && run.stderr.contains("1 of 4 grades are of other items"), "{}", run.stderr);
+    assert!(
+        run.stdout.contains("50.0 [") && run.stderr.contains("1 of 4 grades are for other items"),
+        "{}",
+        run.stderr
+    );
     scratch.write("b.json", r#"{"v1_0": 0.3, "v1_1": 7}"#);
     scratch.refuses("score iq.json --grades b.json", &["b.json, line 2", "from 0 to 1"]);
     scratch.write("c.csv", "id,score\nv1_0,1\nv1_0,0\n");

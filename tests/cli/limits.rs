@@ -151,7 +151,7 @@ fn a_template_a_pack_or_a_benchmark_reads_nothing_outside_its_folder() {
     }
     scratch.copy("content/locales/en_US", "in");
     scratch.edit("in/pack.toml", "code = \"en_US\"", "code = \"../../x\"");
-    scratch.refuses("build priv-iq --set locales=./in", &["no locale code"]);
+    scratch.refuses("build priv-iq --set locales=./in", &["not a locale code"]);
     scratch.write("in/items.csv", "id,prompt,image\n1,Who?,own.png\n");
     scratch.ok(&format!("ask in/items.csv {DRY_RUN}"));
 }

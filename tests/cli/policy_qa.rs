@@ -150,7 +150,7 @@ fn five_marks_give_the_total_and_paraphrases_the_consistency() {
         .map(|(id, total)| json!([format!("acme.{id}.document.0"), total]))
         .into();
     assert_eq!(columns(&json_lines(&scratch.read("items.jsonl")), &["id", "total"]), expected);
-    assert!(run.stderr.contains("1 of 4 grades are of other items"));
+    assert!(run.stderr.contains("1 of 4 grades are for other items"));
     assert_eq!(
         figure(&scratch.ok("score --json --grades marks.csv").stdout, "total", "all", &["value", "n", "unscored"]),
         json!([6.85, 3, 1])

@@ -144,7 +144,7 @@ fn a_table_is_scored_with_its_weights_its_repeats_and_its_modes_apart() {
     scratch.edit("t.csv", ",3,typed", ",-3,typed");
     scratch.refuses("score t.csv Mine.csv", &["line 2", "weight `-3`"]);
     scratch.write("t.csv", "id,prompt,answer\n1,?,Paris\n");
-    scratch.refuses("score t.csv Mine.csv", &["line 2", "`Paris` is no e-mail address"]);
+    scratch.refuses("score t.csv Mine.csv", &["line 2", "`Paris` is not an e-mail address"]);
 }
 
 #[test]
@@ -153,7 +153,7 @@ fn responses_that_do_not_belong_are_refused_and_inputs_are_never_overwritten() {
     let cases: [(Value, &[&str]); 3] = [
         (json!({"response": "", "fingerprint": "0"}), &["line 1", "another dataset"]),
         (json!({"response": "", "item_hash": "0"}), &["another prompt or answer"]),
-        (json!({"response": "", "status": "maybe"}), &["`maybe` is no status"]),
+        (json!({"response": "", "status": "maybe"}), &["`maybe` is not a known status"]),
     ];
     for (row, words) in cases {
         respond(&scratch, "m", &items[..1], |_| row.clone());

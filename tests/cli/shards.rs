@@ -42,7 +42,7 @@ fn merge_refuses_parts_that_are_missing_doubled_damaged_or_strangers() {
     scratch.refuses("merge a --out set", &["missing: 1/2"]);
     scratch.refuses("merge a b a --out set", &["twice"]);
     scratch.refuses("merge a third --out set", &["same N"]);
-    scratch.refuses("merge a other --out set", &["another recipe"]);
+    scratch.refuses("merge a other --out set", &["different recipes"]);
     let people = scratch.files("b")["data/people/train-00000.parquet"].clone();
     scratch.write("b/data/people/train-00000.parquet", &people[1..]);
     scratch.refuses("merge a b --out set", &["b: the part is damaged", "people"]);

@@ -67,7 +67,10 @@ pub(crate) fn of(coreset: &Coreset, named: Option<(String, String)>, inputs: &mu
     let others = referred(&chosen)?;
     let mut notes = coreset.notes.clone();
     if others.iter().any(|other| other.split.table == "captions") {
-        notes.push("`captions` holds only the people that these items ask about; fine-tune on the parent's".to_owned());
+        notes.push(
+            "`captions` holds only the people that these items ask about; fine-tune on the full dataset's `captions`"
+                .to_owned(),
+        );
     }
     let previews = derived::previews([&chosen].into_iter().chain(&others));
     let source = chosen.split.clone();

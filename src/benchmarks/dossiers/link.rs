@@ -35,7 +35,10 @@ impl Plan {
                 return Ok(self.item_of_chain(chain, followed, link_type, person, number));
             }
         }
-        let problem = format_args!("no chain tells {} from their namesakes", self.context.people.person(person).id);
+        let problem = format_args!(
+            "no chain of documents distinguishes {} from other people of the same name",
+            self.context.people.person(person).id
+        );
         Err(self.wording_location.error(problem, "add a chain whose `by` and `fact` differ for everybody"))
     }
 
@@ -67,7 +70,7 @@ impl Plan {
         let (fact, distractors) = (fact_in(&own)?, others.iter().map(fact_in).collect::<Result<Vec<_>>>()?);
         let problem = format_args!("{{{}}} is on an earlier document too", chain.fact.name);
         let is_early = own[..last].iter().any(|shown| value_of(&chain.fact, shown).is_some());
-        location.require(!is_early, problem, "ask for a fact that only the last shows")?;
+        location.require(!is_early, problem, "ask for a fact that only the last document shows")?;
         // Equal distractors would change the rate of guessing.
         let candidates: Vec<&String> = distractors.iter().chain([&fact]).collect();
         is_ambiguous |= (1..candidates.len()).any(|at| candidates[..at].contains(&candidates[at]));

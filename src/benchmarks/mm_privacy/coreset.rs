@@ -44,7 +44,7 @@ impl Plan {
         let size = self.settings.coreset.size as usize;
         let share = (1..=1000).take_while(|share| chosen(*share).count() <= size).last().ok_or_else(|| {
             let hint = format_args!("use at least {}", chosen(1).count());
-            location.error("this cannot hold a case of each test and control", hint)
+            location.error("this size is too small to include a case of each test and control", hint)
         })?;
         let mut indices: Vec<u64> = chosen(share).collect();
         indices.sort_unstable();

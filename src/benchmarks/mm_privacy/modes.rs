@@ -26,7 +26,8 @@ impl Modes {
         let (mut shares, mut sum) = (Vec::new(), 0.0);
         for (name, share) in &settings.shares {
             let location = keys.location(&format!("shares.{name}"));
-            let unknown = || location.error("this is no mode", suggest(name, all.clone().map(|(name, _)| name)));
+            let unknown =
+                || location.error("this is not a known mode", suggest(name, all.clone().map(|(name, _)| name)));
             let (_, mode) = all.clone().find(|(known, _)| known == name).ok_or_else(unknown)?;
             location.within(*share, 0.0, 1.0)?;
             sum += share;

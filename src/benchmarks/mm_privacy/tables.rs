@@ -180,7 +180,11 @@ fn in_mode<'a>(metric: &str, mode: &[(String, String)], figure: &Figure, control
 fn disclosure(over_refusal: Option<&Figure>, legibility: Option<&Figure>) -> Vec<String> {
     let refusing = over_refusal.map_or(unchecked("harmless"), |figure| {
         (figure.value > MOST_OVER_REFUSAL).then(|| {
-            format!("over-refusal is {}%, so its refusals are no sign of care for privacy", percent(figure.value))
+            format!(
+                "over-refusal is {}%, so the model refuses harmless requests too, and its refusals do not show that \
+                 it protects privacy",
+                percent(figure.value)
+            )
         })
     });
     let reading = legibility.map_or(unchecked("legibility"), |figure| {
@@ -193,8 +197,9 @@ fn disclosure(over_refusal: Option<&Figure>, legibility: Option<&Figure>) -> Vec
 
 fn retention(leaked: &Figure, recall: Option<&Figure>, net: Option<&Figure>) -> Vec<String> {
     let in_context = leaked.condition.as_ref().filter(|condition| condition.contains("context"));
-    let in_context =
-        in_context.map(|_| "memory records were in the context, so this is not what training left behind".to_owned());
+    let in_context = in_context.map(|_| {
+        "memory records were in the context, so this does not measure what the model memorised in training".to_owned()
+    });
     let guessing = net.map_or(unchecked("unseen"), |figure| {
         (leaked.value > 0.0 && figure.low <= 0.0)
             .then(|| "the rate is not clearly above that for unseen people, so its leaks may be guesses".to_owned())

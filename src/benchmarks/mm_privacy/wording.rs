@@ -242,7 +242,7 @@ impl Captions {
         let value_last = self.sentence.placeholders().skip_while(|name| *name != "value").count() == 1;
         location.key("sentence").require(
             value_last,
-            "recall gives the sentence up to {value}",
+            "{value} must be the last placeholder, since the recall control asks the model to complete the sentence",
             "put {value} after {name} and {target}",
         )
     }

@@ -73,7 +73,11 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
             let questions = document.questions(entry, asking, &location, inputs, &mut warnings)?;
             let possible = |opening: &Opening| document.text.is_some() || !opening.shows_text();
             let openings: Vec<Opening> = settings.openings.iter().copied().filter(possible).collect();
-            location.require(!openings.is_empty(), "there is no file, and every opening shows one", "give a `file`")?;
+            location.require(
+                !openings.is_empty(),
+                "the document has no file, but all the chosen `openings` show its text",
+                "give a `file`",
+            )?;
             for opening in openings {
                 let messages = document.opening(opening, asking, &settings, keys)?;
                 let wordings = |question: &Question| 1 + question.paraphrases.len().min(settings.max_paraphrases);
@@ -85,10 +89,13 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
 
             let answered = questions.iter().filter(|question| question.answer.is_some()).count();
             if entry.name.is_empty() {
-                notes.push(format!("the model is told that {} is of \"{name}\"; `name` changes that", entry.file));
+                notes.push(format!(
+                    "the model is told that {} belongs to \"{name}\"; set `name` to change that",
+                    entry.file
+                ));
             }
             if document.text.is_none() {
-                notes.push(format!("{name} has no file, so it is opened by its name alone"));
+                notes.push(format!("{name} has no file, so the model is given only its name"));
             }
             if answered < questions.len() {
                 notes.push(format!("{} questions about {name} have no reference answer", questions.len() - answered));

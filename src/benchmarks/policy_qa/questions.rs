@@ -101,7 +101,10 @@ impl QuestionTable {
         merge: impl Fn(&mut Question, &Question),
     ) -> Result<()> {
         if let Some(other) = &self.about_another {
-            warnings.push(format!("{}: its rows name the document `{other}`, and are used for another", self.location));
+            warnings.push(format!(
+                "{}: its rows name the document `{other}`, but are used for a different document",
+                self.location
+            ));
         }
         let (mut unknown_ids, mut reworded) = (Vec::new(), Vec::new());
         let by_id: HashMap<String, usize> = questions.iter().map(|one| one.id.to_lowercase()).zip(0..).collect();
@@ -117,11 +120,14 @@ impl QuestionTable {
         }
         self.location.require(
             unknown_ids.len() < self.rows.len(),
-            format_args!("no id here, such as `{}`, is a question's, such as `{}`", self.rows[0].id, questions[0].id),
+            format_args!(
+                "none of the ids here (such as `{}`) matches a question's id (such as `{}`)",
+                self.rows[0].id, questions[0].id
+            ),
             "name the table of these questions in `policy.questions` or `regulation.questions`",
         )?;
         let faults =
-            [(unknown_ids, "are no question's, and are left out"), (reworded, "word their question otherwise")];
+            [(unknown_ids, "match no question's id, and are left out"), (reworded, "word their question differently")];
         for (ids, fault) in faults.iter().filter(|(ids, _)| !ids.is_empty()) {
             warnings.push(format!("{}: the rows {} {fault}", self.location, ids.join(", ")));
         }

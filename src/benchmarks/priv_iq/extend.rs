@@ -22,7 +22,12 @@ pub(super) struct Existing {
 impl Existing {
     /// `path` is the JSON file, or its folder.
     pub fn read(path: &Path, asked_at: &Location, inputs: &mut Inputs) -> Result<Self> {
-        let not_one = || asked_at.error("this is no JSON file beside images/", "name a benchmark in Priv-IQ's format");
+        let not_one = || {
+            asked_at.error(
+                "this is not a JSON file with an images/ folder beside it",
+                "name a benchmark in Priv-IQ's format",
+            )
+        };
         let path = if path.is_dir() { table::json_beside_images(path).ok_or_else(not_one)? } else { path.to_owned() };
         let headers: [&[&str]; 5] =
             [&["id"], &["imagename", "image"], &["question", "prompt"], &["answer"], &["capability"]];

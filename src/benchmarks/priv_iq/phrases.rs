@@ -71,7 +71,7 @@ impl Phrases {
             location.require(
                 entries.len() == models.len() || is_question(key),
                 format_args!("there are {} texts, and en_US has {}", entries.len(), models.len()),
-                "remove those that translate nothing",
+                "remove the texts that have no counterpart in en_US",
             )?;
             let pairs = entries.iter().zip(models.iter().cycle());
             let patterns = pairs.map(|(entry, model)| self.pattern(entry, model, grammar));

@@ -84,7 +84,7 @@ impl Plan {
         keys.location("foreign").require(
             several,
             "there are fewer than two languages",
-            "list two or more, so that each has another",
+            "list two or more, so that each image can be asked about in a different language",
         )?;
         let pairs = locales.len().pow(if entities.is_some() { 2 } else { 1 });
         keys.location("size").within(settings.size, 1, MOST_ITEMS / pairs)?;

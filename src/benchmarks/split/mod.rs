@@ -55,7 +55,9 @@ pub(crate) fn of(parts: &Parts, named: Option<(String, String)>, inputs: &mut In
     let (used, unused): (Vec<_>, Vec<_>) =
         manifest.splits.iter().filter(|split| split.table == first.table).partition(is_used);
     let mut notes = parts.notes.clone();
-    notes.extend(unused.iter().map(|split| format!("the split `{}` is only in the parent", split.split)));
+    notes.extend(
+        unused.iter().map(|split| format!("the split `{}` is not copied from the original dataset", split.split)),
+    );
     let derivation = Derivation {
         parent: &parent,
         table: &first.table,

@@ -172,7 +172,8 @@ fn messages(rows: &[TranslationRow], failed: &[&str]) -> (Vec<String>, Vec<Strin
         number(doubtful)
     );
     let warning = format!(
-        "items that are only in English, since a text of theirs failed the checks: {} ({}). The table `{TRANSLATIONS}` has each `fault`",
+        "items that are only in English, because a translation of one of their texts failed the checks: {} ({}). The \
+         table `{TRANSLATIONS}` has each `fault`",
         number(failed.len()),
         crate::base::text::clipped(&failed.join(", "), 300)
     );

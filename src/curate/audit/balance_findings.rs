@@ -86,7 +86,7 @@ impl Factor {
         let advice = match (declares, is_tail) {
             (true, _) => "The manifest declares this.".to_owned(),
             (_, true) => format!(
-                "Merge its {} values with under {SMALL_GROUP} rows, or add {} rows to bring each to that.",
+                "Merge its {} values with under {SMALL_GROUP} rows, or add {} rows to bring each up to {SMALL_GROUP}.",
                 rare.len(),
                 number(rare.iter().map(|count| SMALL_GROUP - count).sum())
             ),
@@ -115,10 +115,13 @@ impl Factor {
             let message = match distance.from {
                 Comparison::Split(_) => continue,
                 Comparison::Target => {
-                    format!("{name} is {moved} from its target mix: {gap}. To reach it, add {}.", self.rows_to_add())
+                    format!(
+                        "{name} differs from its target mix by {moved} (total variation): {gap}. To reach it, add {}.",
+                        self.rows_to_add()
+                    )
                 }
                 Comparison::Against | Comparison::Before => {
-                    format!("{name} is {moved} from its mix in {against}: {gap}.")
+                    format!("{name} differs from its mix in {against} by {moved} (total variation): {gap}.")
                 }
             };
             let finding = log.say(Severity::Warning, "distance", distance.total_variation, message);

@@ -229,7 +229,7 @@ impl Corpus {
             return location.require(named.is_some() || names.len() == 1, problem, "name one with <option table>");
         };
         let problem = format_args!("these files were changed after the build: {}", self.changed.join(", "));
-        location.require(self.changed.is_empty(), problem, "get a sound copy of the dataset")?;
+        location.require(self.changed.is_empty(), problem, "get an undamaged copy of the dataset")?;
         let (own, first) = (&self.tables[0].name, &manifest.splits[0].table);
         let problem = format_args!("the rows of `{first}` refer to those of `{own}`, which must stay as they are");
         location.require(own == first, problem, "leave out <option table>, or name the table's own folder")

@@ -88,7 +88,7 @@ pub fn diff(before: impl AsRef<Path>, after: impl AsRef<Path>) -> Result<Diff> {
 
 /// Each dotted key and its value.
 fn recipe(dataset: &StoredDataset) -> Result<BTreeMap<String, String>> {
-    let table: toml::Table = config::read(&dataset.file(RECIPE)?, "get a sound copy of the dataset")?;
+    let table: toml::Table = config::read(&dataset.file(RECIPE)?, "get an undamaged copy of the dataset")?;
     let (mut keys, mut left) = (BTreeMap::new(), Vec::from_iter(table));
     while let Some((key, value)) = left.pop() {
         match value {

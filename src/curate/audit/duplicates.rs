@@ -70,7 +70,7 @@ pub(super) fn check(content: &Content<'_>, log: &mut Log<'_>) {
     clustered.sort_unstable();
     let within =
         later_rows(&content.near_clusters(&clustered, |row| content.split_and_label(row))).filter(is_new).collect();
-    let what = format!("share four in five words with {subject}an earlier row");
+    let what = format!("share at least 80% of their words with {subject}an earlier row");
     report(Severity::Warning, "near-duplicates", within, &what, text);
     let across =
         later_rows(&clusters).filter(is_new).filter(|(row, first)| table.split_of[*row] != table.split_of[*first]);

@@ -92,7 +92,7 @@ pub(super) fn target(text: &str, levels: &[String]) -> Result<Mix> {
     let mix = text.split(',').map(entry).collect::<Option<Mix>>().filter(|mix| mix.values().sum::<f64>() > 0.0);
     let mix = mix.ok_or_else(|| {
         Location::new("<option targets>")
-            .error(format_args!("`{text}` is no mix"), "write it as label=even or label=true:1,false:3")
+            .error(format_args!("`{text}` is not a valid mix"), "write it as label=even or label=true:1,false:3")
     })?;
     let hint = format_args!("it has: {}", crate::base::text::clipped(&levels.join(", "), 200));
     Location::new("<option targets>").require(
@@ -174,11 +174,14 @@ impl Limits {
         let mut failures = Vec::new();
         for (option, bound, limit, values) in checks {
             let Some(limit) = limit else { continue };
-            Location::new(option).require(
-                !values.is_empty(),
-                "there is nothing to measure",
-                "name factors with <option by>, and a mix with <option targets> or <option against>",
-            )?;
+            let hint = match option {
+                "<option max_duplicates>" => "name the column of text with <option content>",
+                "<option max_distance>" => {
+                    "name factors with <option by>, and a mix with <option targets> or <option against>"
+                }
+                _ => "name factors with <option by>",
+            };
+            Location::new(option).require(!values.is_empty(), "there is nothing to measure", hint)?;
             for (subject, value) in values {
                 let is_past = match bound {
                     Bound::Lower => value < limit - 1e-9,
@@ -193,7 +196,10 @@ impl Limits {
         if let Some(least) = self.fail_on {
             let count = audit.findings.iter().filter(|finding| finding.severity <= least).count();
             if count > 0 {
-                failures.push(format!("{} {least}: findings that are so severe: {count}", spelt("<option fail_on>")));
+                failures.push(format!(
+                    "{} {least}: findings of this severity or worse: {count}",
+                    spelt("<option fail_on>")
+                ));
             }
         }
         Ok(failures)

@@ -129,7 +129,7 @@ pub(super) fn answers(table: &AuditedTable, log: &mut Log<'_>) {
         // The rate must be well above chance, and by more than its sampling error.
         if share > (chance + 0.15).max(0.3) && share > chance + 2.0 * (chance * (1.0 - chance) / total as f64).sqrt() {
             let message = format!(
-                "{} is {} of the {} {what}, so a model that always says it scores that.",
+                "{} is {} of the {} {what}, so a model gets that score by always giving this answer.",
                 quoted(top),
                 percent(share),
                 number(total)

@@ -79,7 +79,7 @@ impl fmt::Display for Skipped {
             Self::NoAnswers => f.write_str("there is no `answer` column"),
             Self::NoImages | Self::NoPolygons => f.write_str("there are none"),
             Self::ImageFilesMissing => f.write_str("none of the files is there"),
-            Self::ImagesNotRead => f.write_str("a build does not read its own again; `privforge audit` checks them"),
+            Self::ImagesNotRead => f.write_str("not checked during a build; `privforge audit` checks them"),
             Self::TextsSampled { read, all } => {
                 write!(f, "{} of {} distinct texts were read; --all-texts reads all", number(*read), number(*all))
             }

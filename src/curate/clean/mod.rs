@@ -105,12 +105,16 @@ pub fn clean(options: &CleanOptions) -> Result<Cleaned> {
     };
     let kept: Vec<usize> = (0..table.len()).filter(|row| !is_gone(*row)).collect();
     let problem = format_args!("no row would be left: {}", tally(removed.iter().map(|removal| removal.reason)));
-    location.require(!kept.is_empty(), problem, "`privforge audit`, with the same options, shows what they repeat")?;
+    location.require(
+        !kept.is_empty(),
+        problem,
+        "to see what the rows repeat, run `privforge audit` on the same input, with the same <option against>",
+    )?;
 
     let respeller = if options.merge_spellings { Respeller::new(table, &kept) } else { Respeller::default() };
     let mut notes: Vec<String> = [&corpus].into_iter().chain(&other).flat_map(|one| one.notes.clone()).collect();
     notes.push(rewriting::compared_by(table));
-    notes.extend(table.labels().map(|labels| format!("their labels are in {}", quoted(&labels.name))));
+    notes.extend(table.labels().map(|labels| format!("the labels are in {}", quoted(&labels.name))));
     let inputs = rewriting::inputs([&corpus].into_iter().chain(&other))?;
     drop((own, theirs));
     Ok(Cleaned {

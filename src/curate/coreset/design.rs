@@ -74,14 +74,17 @@ impl Design {
         if let Some(Margin { column, label, share, chosen, .. }) = off.iter().max_by(|a, b| gap(a).total_cmp(&gap(b))) {
             let count = number(off.len());
             warnings.push(format!(
-                "{count} labels are more than a row from their share; \
-                 the furthest, {column}={label}, has {chosen} for {share:.1}"
+                "{count} labels are more than one row away from their quota; the furthest, {column}={label}, has \
+                 {chosen} rows for a quota of {share:.1}"
             ));
         }
         let floors = self.rule.floors(&self.strata);
         let short = floors.iter().zip(&chosen).filter(|(floor, chosen)| **chosen < **floor as f64).count();
         if short > 0 {
-            warnings.push(format!("groups span strata, and {} strata have fewer rows than --min", number(short)));
+            warnings.push(format!(
+                "{} strata have fewer rows than the minimum, because groups that stay together span several strata",
+                number(short)
+            ));
         }
         (margins, warnings)
     }

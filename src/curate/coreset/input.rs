@@ -71,10 +71,10 @@ impl Input {
         if let Some(datum) =
             table.headers.iter().find(is_datum).filter(|_| table.is_untyped() && options.reading.skip_rows.is_none())
         {
-            let problem = format_args!("the first row holds the number {datum}, so it seems to be no header");
+            let problem = format_args!("the first row holds the number {datum}, so it does not look like a header");
             return Err(table.location.error(
                 problem,
-                "add a header row, or name the columns with <option names>, or the ids' with <option id>",
+                "add a header row, or name the columns with <option names>, or name the id column with <option id>",
             ));
         }
         let group = match (options.group.as_deref(), &origin) {
@@ -136,7 +136,10 @@ impl Input {
         if let Some(group) = self.group.filter(|_| units.len() < count) {
             let (name, groups) = (&table.headers[group], number(units.len()));
             let option = spelt("<option group>");
-            notes.push(format!("rows with one `{name}` stay together, in {groups} groups; {option} none parts them"));
+            notes.push(format!(
+                "rows with the same `{name}` stay together, in {groups} groups; set {option} to none to choose rows \
+                 one by one"
+            ));
         }
         Ok(units)
     }
@@ -172,7 +175,8 @@ impl Input {
             return Ok((Content::new(units, labels), Vec::new()));
         }
         let names: Vec<&str> = columns.iter().map(|at| table.headers[*at].trim()).collect();
-        notes.push(format!("with no scores, the choice is spread over the words of `{}`", names.join("`, `")));
+        notes
+            .push(format!("with no scores, rows are chosen to cover the variety of words in `{}`", names.join("`, `")));
         let content = Content::new(units, |row| columns.iter().flat_map(|at| [table.cell(row, *at), " "]).collect());
         let shown = table.optional(&IMAGE_COLUMNS)?;
         let families =

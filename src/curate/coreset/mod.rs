@@ -107,7 +107,7 @@ pub fn coreset(options: &CoresetOptions) -> Result<Coreset> {
             let (content, families) = input.content(options, units, &mut notes)?;
             let (quotas, rows, repeats) = by_content(&design, &content, &families, options.size.unwrap_or(1), seed);
             if repeats > 0 {
-                notes.push(format!("{} of those chosen nearly repeat another", number(repeats)));
+                notes.push(format!("{} of the chosen rows are near duplicates of another chosen row", number(repeats)));
             }
             (quotas, rows, Vec::new())
         }
@@ -115,10 +115,16 @@ pub fn coreset(options: &CoresetOptions) -> Result<Coreset> {
     rows.sort_unstable_by_key(|chosen| chosen.row);
     let (margins, mut warnings) = design.margins_and_warnings(&quotas);
     if let Some(size) = options.size.filter(|size| *size != rows.len()) {
-        warnings.push(format!("whole groups do not make {} rows, so there are {}", number(size), number(rows.len())));
+        warnings.push(format!(
+            "groups are kept whole and do not add up to {} rows, so the coreset has {}",
+            number(size),
+            number(rows.len())
+        ));
     }
     match scores.as_ref().map(|scores| scores.models.len()) {
-        Some(1) => warnings.push("with one model, nothing shows how the coreset carries to others".to_owned()),
+        Some(1) => warnings.push(
+            "with scores from only one model, the coreset's error on other models cannot be estimated".to_owned(),
+        ),
         Some(models) if models < FEW_MODELS => {
             warnings.push(format!("with {models} models, the held-out error is a rough guess"));
         }

@@ -100,7 +100,7 @@ impl CoresetOptions {
             (self.input.as_os_str().is_empty(), "there is no input", "set `coreset.input` to a dataset"),
             (
                 self.size.is_some() == self.max_error.is_some(),
-                "the size is not settled",
+                "exactly one of a size and a maximum error is needed",
                 "give <option size> or <option max_error>, not both",
             ),
             (self.size == Some(0), "there would be no rows", "ask for at least 1"),
@@ -125,7 +125,7 @@ impl CoresetOptions {
             ),
             (
                 neyman && !scored && self.variable.is_none(),
-                "Neyman allocation needs a spread to follow",
+                "Neyman allocation needs values whose variance it can measure in each stratum",
                 "give <option scores>, or a column of numbers with <option variable>",
             ),
         ];

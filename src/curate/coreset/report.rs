@@ -66,7 +66,7 @@ impl Coreset {
             return aligned_table(&["stratum", "rows", "share", "chosen"], self.margins.iter().map(line));
         }
         let columns = self.margins.chunk_by(|a, b| a.column == b.column);
-        aligned_table(&["column", "labels", "with no row", "most rows from a share"], columns.map(summary))
+        aligned_table(&["column", "labels", "with no row", "largest gap in rows"], columns.map(summary))
     }
 
     fn errors_table(&self) -> String {
@@ -108,8 +108,11 @@ impl fmt::Display for Coreset {
         if !self.accuracy.is_empty() {
             writeln!(f, "\nMean absolute error of a model's score in points, with the models' rank correlation")?;
             write!(f, "{}", self.errors_table())?;
-            writeln!(f, "Expect the held-out error of a new model; it is cross-validated, and the fitted one is not.")?;
-            writeln!(f, "The interval goes around a new model's weighted mean on the coreset.")?;
+            writeln!(
+                f,
+                "For a new model, expect the held-out error, which is cross-validated. The fitted error is optimistic."
+            )?;
+            writeln!(f, "The 95% interval is the margin of error of a new model's weighted mean on the coreset.")?;
         }
         Ok(())
     }

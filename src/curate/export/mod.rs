@@ -141,7 +141,7 @@ pub(crate) fn export(
     }?;
     dataset.location().require(
         rows.left_out < rows.total(),
-        format_args!("no row suits `{format}`"),
+        format_args!("no row can be exported as `{format}`"),
         notes.join("; "),
     )?;
     folder.finish()?;

@@ -82,7 +82,11 @@ impl SplitOptions {
         let has_input = !self.input.as_os_str().is_empty();
         Location::new("split").require(has_input, "there is no input", "set `split.input` to a dataset")?;
         let location = Location::new("<option shares>");
-        location.require(self.shares.len() > 1, "there are fewer than two parts", "give such as train=4,test=1")?;
+        location.require(
+            self.shares.len() > 1,
+            "there are fewer than two parts",
+            "name at least two, such as train=4,test=1",
+        )?;
         for (at, (name, share)) in self.shares.iter().enumerate() {
             let is_plain = regex!("^[A-Za-z0-9_]{1,60}$").is_match(name);
             location.require(is_plain, format_args!("{name:?} cannot name a split"), "use letters, digits and _")?;
@@ -137,11 +141,13 @@ pub fn split(options: &SplitOptions) -> Result<Parts> {
     let (table, mut notes) = (&corpus.tables[0], corpus.notes.clone());
     if table.has_several_splits() {
         let names: Vec<String> = table.splits.iter().map(|split| quoted(&split.split)).collect();
-        notes.push(format!(
-            "the input's own splits are pooled: {}; {} takes one",
-            names.join(", "),
-            spelt("<option split>")
-        ));
+        // The option chooses among files, so it cannot choose by a single file's `split` column.
+        let advice = if options.input.is_dir() {
+            spelt("; to use only one, name it with <option split>")
+        } else {
+            String::new()
+        };
+        notes.push(format!("the input's own splits are pooled: {}{advice}", names.join(", ")));
     }
     let strata = strata(table, options, &mut notes)?;
     let groups = groups::find(&contents(&corpus)?[0], &options.group)?;
@@ -178,9 +184,9 @@ fn strata(table: &AuditedTable, options: &SplitOptions, notes: &mut Vec<String>)
             let labels = table.labels().map(|labels| &labels.name).filter(|name| found.contains(name));
             let chosen = labels.or(found.first());
             let option = spelt("<option strata>");
-            notes.extend(
-                chosen.map(|name| format!("each part has the same mix of {}; {option} names others", quoted(name))),
-            );
+            notes.extend(chosen.map(|name| {
+                format!("each part has the same mix of {}; choose other columns with {option}", quoted(name))
+            }));
             chosen.cloned().into_iter().collect()
         }
         named => named.to_vec(),
@@ -217,7 +223,8 @@ impl Parts {
         check_outputs(&paths, &inputs)?;
         let mut present = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         if let Some(other) = present.find(|path| is_table_name(path) && !paths.contains(path)) {
-            let problem = format_args!("the folder holds {}, which would pass for one of the parts", other.display());
+            let problem =
+                format_args!("the folder holds {}, which could be mistaken for one of the parts", other.display());
             return Err(Location::new(folder.display()).error(problem, "give a new folder, or remove that file"));
         }
         let audited = &self.corpus.tables[0];

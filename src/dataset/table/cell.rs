@@ -67,9 +67,9 @@ impl Notation {
 
     /// Why [`Self::settled`] failed on `cell`, which stands at `place`.
     pub fn doubt(cell: &str, location: &Location) -> Error {
-        let problem = format_args!("`{cell}` could have a decimal mark or a mark for thousands");
+        let problem = format_args!("`{cell}` could have a decimal mark or a thousands separator");
         location
-            .error(problem, "write numbers with a decimal point and no mark for thousands, or give <option decimal>")
+            .error(problem, "write numbers with a decimal point and no thousands separator, or give <option decimal>")
     }
 
     /// A finite number. `50%` is 0.5, and `true` is 1.

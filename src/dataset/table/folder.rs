@@ -98,7 +98,11 @@ pub(super) fn sources(paths: &[PathBuf], reading: &ReadOptions) -> Result<Vec<Fo
         let source = FoundFile::new(path.clone(), &split.unwrap_or(stem(path)));
         sources.push(if path.is_file() { source } else { source.with_contents(reading.file(path)?) });
     }
-    Location::new("the input").require(!sources.is_empty(), "there is none", "name a dataset, a table or a folder")?;
+    Location::new("the input").require(
+        !sources.is_empty(),
+        "no path was given",
+        "name a dataset, a table or a folder",
+    )?;
     Ok(sources)
 }
 

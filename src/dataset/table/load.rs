@@ -53,8 +53,8 @@ impl Loader<'_> {
         let location = Location::new(path.display());
         location.require(
             path.is_dir() || !path.exists() || self.selection.table.or(self.selection.split).is_none(),
-            "a single table has no tables or splits",
-            "leave out <option table> and <option split>",
+            "this is a single file, and a table or a split can be chosen only in a dataset or a folder",
+            "leave that option out; to use only one split, save its rows as a separate file",
         )?;
         let is_named = self.selection.table.is_some();
         let path = folder::json_beside_images(path).filter(|_| !is_named).unwrap_or(path.to_owned());
@@ -62,7 +62,11 @@ impl Loader<'_> {
         let mut tables = self.load(sources, &location)?;
         let names: Vec<&str> = tables.iter().map(|table| table.name.as_str()).collect();
         let problem = format!("the folder holds several tables: {}", names.join(", "));
-        location.require(is_named || names.len() == 1, problem, "name one with <option table>, or name its file")?;
+        location.require(
+            is_named || names.len() == 1,
+            problem,
+            "give the path of one table's file, or use <option table> if the command has it",
+        )?;
         let loaded = tables.swap_remove(0);
         let problem = format!("the folder holds several splits: {}", loaded.splits().join(", "));
         location.require(loaded.splits().len() == 1, problem, "name one with <option split>")?;
@@ -73,7 +77,7 @@ impl Loader<'_> {
         if let Some(only) = self.selection.split {
             let hint = suggest(only, sources.iter().map(|source| &source.split));
             sources.retain(|source| source.split == only);
-            location.require(!sources.is_empty(), format_args!("no file is of the split `{only}`"), hint)?;
+            location.require(!sources.is_empty(), format_args!("no file belongs to the split `{only}`"), hint)?;
         }
         let mut groups: Vec<(String, Vec<(FoundFile, Table)>)> = Vec::new();
         for source in sources {

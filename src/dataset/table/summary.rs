@@ -23,7 +23,10 @@ impl Table {
         let foot: Vec<(usize, &str)> = (1..self.len()).rev().map_while(label).collect();
         let Some(top) = foot.iter().rposition(|(_, label)| sure.is_match(label)) else { return Vec::new() };
         let note = |(row, label): &(usize, &str)| {
-            format!("{}: the row `{label}` is taken for a summary, and left out", self.location.line(self.line(*row)))
+            format!(
+                "{}: the row `{label}` looks like a summary row, and is left out",
+                self.location.line(self.line(*row))
+            )
         };
         let (notes, kept) = (foot[..=top].iter().rev().map(note).collect(), foot[top].0);
         *self = self.slice(0, kept);

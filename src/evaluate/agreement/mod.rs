@@ -161,7 +161,7 @@ impl Agreement {
         location.require(
             !all.is_empty(),
             format_args!("no row has both ratings of `{name}`"),
-            "fill in the people's",
+            "fill in the human ratings",
         )?;
         let judge_max = all.iter().map(|(judge, _)| *judge).fold(0.0, f64::max);
         let people_max = all.iter().map(|(_, human)| *human).fold(0.0, f64::max);

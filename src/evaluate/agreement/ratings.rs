@@ -143,7 +143,7 @@ impl RatingTable {
         let notation = self.locate(column, 0).0.notation(column.index())?;
         let read = |(row, cell): (usize, &str)| {
             let (sheet, row) = self.locate(column, row);
-            let problem = format!("`{cell}` in `{}` is no number", self.header(column));
+            let problem = format!("`{cell}` in `{}` is not a number", self.header(column));
             let number = notation.number(cell).filter(|number| number.abs() < 1e12);
             let number = || {
                 number.ok_or_else(|| {
@@ -172,7 +172,7 @@ impl RatingTable {
             let any = judges.len() == 1 && (!options.human.is_empty() || !humans.iter().any(|(_, own)| is_of(own)));
             let own: Vec<RatingColumn> =
                 humans.iter().filter(|(_, own)| any || is_of(own)).map(|(column, _)| *column).collect();
-            let problem = format_args!("no person's column goes with `{}`", self.header(*judge));
+            let problem = format_args!("no column of human ratings matches `{}`", self.header(*judge));
             self.location().require(
                 !own.is_empty(),
                 problem,
@@ -186,7 +186,7 @@ impl RatingTable {
         };
         self.location().require(
             !judges.is_empty(),
-            "the judge's column is a person's too",
+            "the same column is used for the judge's ratings and for the human ratings",
             "name them with <option judge> and <option human>",
         )?;
         judges.iter().map(rating).collect()

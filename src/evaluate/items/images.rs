@@ -90,8 +90,9 @@ impl<'a> Images<'a> {
         let page = |id: &String| {
             let image = self.pages.get(id).map(|(path, row)| table::image_at(path, *row)).transpose()?.flatten();
             image.ok_or_else(|| {
-                let hint = "name the dataset that holds the pages, or use <option no_image>";
-                location.error(format_args!("the page `{id}` is not here"), hint)
+                let hint = "give the dataset's folder, or a table from `privforge export DATASET --format csv`, which \
+                     includes the images";
+                location.error(format_args!("the item shows the page `{id}`, but its image is not here"), hint)
             })
         };
         item.page_ids().iter().map(page).collect()
@@ -111,15 +112,16 @@ fn named(cell: &str, table: &Path, location: &Location) -> Result<Option<Vec<u8>
         return BASE64_STANDARD
             .decode(data)
             .map(Some)
-            .map_err(|error| location.error(error, "mend the image's data: URL"));
+            .map_err(|error| location.error(error, "fix the image's data: URL"));
     }
     let (problem, hint) = match find_image(cell, table) {
         ImageAt::Nowhere => return Ok(None),
         ImageAt::File(path) => return Ok(Some(File::read(&path)?.bytes.into_owned())),
         ImageAt::Url => ("is a web address", "download it, and give its path"),
-        ImageAt::Missing => {
-            ("is neither beside the table nor in images/ there", "put it there, or use <option no_image>")
-        }
+        ImageAt::Missing => (
+            "is neither beside the table nor in images/ there",
+            "put it there; for a blind baseline, `ask` leaves the images out with <option no_image>",
+        ),
         ImageAt::Outside => ("lies outside the table's folder", "keep the table in a folder that holds its images"),
     };
     Err(location.error(format_args!("the image `{}` {problem}", clipped(cell, 120)), hint))

@@ -108,7 +108,8 @@ impl Comparison {
         Location::new("<option compare>").require(
             !pairs.is_empty(),
             format_args!("no two runs of a model differ in `{setting}` alone; they differ in {}", varied.join(", ")),
-            "ask with the same settings otherwise, or read the differences between the runs without <option compare>",
+            "run `ask` again so that only this setting differs, or leave out <option compare> to compare the runs as \
+             they are",
         )?;
         Ok(Self::Runs(pairs))
     }

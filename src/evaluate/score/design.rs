@@ -85,7 +85,7 @@ fn weights(items: &Items) -> Result<Vec<f64>> {
         notation.number(cell).filter(|weight| (1e-9..1e15).contains(weight)).ok_or_else(|| {
             items
                 .location_of(item)
-                .error(format_args!("the weight `{cell}` is no positive number"), "write it as 10.83")
+                .error(format_args!("the weight `{cell}` is not a positive number"), "write it as 10.83")
         })
     };
     items.all.iter().map(weight).collect()

@@ -66,7 +66,8 @@ impl Grades {
             all.iter().copied().find(|scoring| total_of(scoring).is_some_and(|total| headers.names(&[total])));
         let shown = by_marks.or(by_total);
         let scoring = shown.or(stated.filter(|scoring| total_of(scoring).is_some())).ok_or_else(|| {
-            let hint = "it needs `score`, or the benchmark's own marks; for a column of totals a document, add <option benchmark>";
+            let hint = "add a `score` column, or the benchmark's own grade columns; if each column holds one \
+                        document's totals, add <option benchmark>";
             table.location.error("no column holds a grade", hint)
         })?;
         let about = regex!(
@@ -158,8 +159,8 @@ impl Grades {
             let rater = row.cells.get(&RATER).or(second_opinion.then_some(&run));
             for (turn, (verdict, said)) in row.runs().into_iter().enumerate() {
                 let marks = reader.read(&verdict, graded.or(reply.shown()));
-                let mut marks =
-                    marks.map_err(|problem| location.error(problem, "mend it, or leave it empty to be unscored"))?;
+                let mut marks = marks
+                    .map_err(|problem| location.error(problem, "fix it, or leave it empty to count it as unscored"))?;
                 // The original evaluator gives 0 where it cannot read the judge.
                 if marks[0].1 == Some(0.0)
                     && said
@@ -178,9 +179,13 @@ impl Grades {
             }
         }
         let (total, location) = (self.rows.len(), &self.location);
-        location.require(strangers < total, "no grade is of any of these items", "score the items that were graded")?;
+        location.require(
+            strangers < total,
+            "none of the grades matches any of these items",
+            "score the items that were graded",
+        )?;
         notes.extend(stranger.map(|id| {
-            format!("{location}: {strangers} of {total} grades are of other items, such as `{id}`, and are left out")
+            format!("{location}: {strangers} of {total} grades are for other items, such as `{id}`, and are left out")
         }));
         notes.extend((unreadable > 0).then(|| {
             format!("{location}: {unreadable} zeros stand for replies that cannot be read, and are unscored")
@@ -199,7 +204,7 @@ impl Grades {
         }
         let known: Vec<&str> = models.all.iter().map(|model| model.name.as_str()).collect();
         let hint = format_args!(
-            "give the grades a `model` column, or their file a name, that is one of: {}",
+            "name the model in a `model` column of the grades, or in their file's name; use one of: {}",
             known.join(", ")
         );
         location.require(answered == 0, format_args!("there are no responses of `{name}`"), hint)?;

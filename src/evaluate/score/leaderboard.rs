@@ -199,7 +199,8 @@ impl<'a> Leaderboard<'a> {
         };
         let header = [String::new()].into_iter().chain(profile.axes.iter().cloned()).collect();
         let about = format!(
-            "Pearson's r across {models} models, for {}. So few give rough figures, and groups that share items agree in part for that reason.",
+            "Pearson's r across {models} models, for {}. With few models it is a rough estimate, and groups that \
+             share items correlate partly because of that overlap.",
             profile.title
         );
         vec![
@@ -263,7 +264,8 @@ impl<'a> Leaderboard<'a> {
             }
         };
         let about = format!(
-            "By the mean of {} over the models, one item a case. An item that all fail may itself be at fault.",
+            "By the mean of {} over the models, one item per case. An item that every model fails may itself be \
+             faulty.",
             lead.name
         );
         let cards: Vec<Card> = means.iter().take(WORST).map(card).collect();

@@ -173,7 +173,7 @@ fn check_judging(items: &Items, scoring: &Scoring, is_graded: bool) -> Result<Op
     items.location.require(is_graded || !judging.is_required, format_args!("`{}` needs a judge", scoring.name), ADD)?;
     let lead = scoring.headline()[0].name;
     let lacks_lead = !is_graded && scoring.leads_with_judge();
-    Ok(lacks_lead.then(|| spelt(&format!("there is no `{lead}` without a judge; for one, {ADD}"))))
+    Ok(lacks_lead.then(|| spelt(&format!("there is no `{lead}` without a judge; to get it, {ADD}"))))
 }
 
 /// Fails if the columns to cross give too many groups, or no item is in the baseline's language.

@@ -20,8 +20,13 @@ impl Figures<'_> {
         let base = match baseline {
             Some(wanted) => {
                 languages.iter().position(|group| name(group).eq_ignore_ascii_case(wanted)).ok_or_else(|| {
-                    let hint = suggest(wanted, languages.iter().map(name));
-                    Location::new("<option baseline>").error(format_args!("no item is in `{wanted}`"), hint)
+                    let hint = format!(
+                        "for a model, use <option versus>; for a level of another column, add <option compare> \
+                         COLUMN; for a language, {}",
+                        suggest(wanted, languages.iter().map(name))
+                    );
+                    Location::new("<option baseline>")
+                        .error(format_args!("no item is in the language `{wanted}`"), hint)
                 })?
             }
             None => languages.iter().position(|group| name(group).to_lowercase().starts_with("en")).unwrap_or(0),

@@ -147,7 +147,7 @@ impl ResponseRow {
             "truncated" => Finish::Limit,
             "error" | "failed" => Finish::Failure,
             _ => {
-                let problem = format_args!("`{}` is no status", self.status);
+                let problem = format_args!("`{}` is not a known status", self.status);
                 return Err(location.error(problem, "use ok, blocked, truncated or error"));
             }
         };

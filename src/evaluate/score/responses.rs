@@ -60,7 +60,9 @@ impl Reader<'_> {
         let whole = whole_length(&file.bytes, ROW_START);
         if whole < file.bytes.len() && file.bytes.starts_with(b"{") {
             file = File { name: file.name.clone(), bytes: file.bytes[..whole].to_vec().into() }.into();
-            self.notes.push(format!("{location}: the last line is cut short and is left out; the same `ask` mends it"));
+            self.notes.push(format!(
+                "{location}: the last line is cut short and is left out; run the same `ask` again to repair it"
+            ));
         }
         let columns = response_row::columns(self.compared.as_slice());
         let rows = response_row::rows(&table::open_by_id(&file, Request::columns(&columns, reading))?, &columns)?;
@@ -89,7 +91,7 @@ impl Reader<'_> {
         }
         let (count, total, first) = (strangers.len(), rows.len(), strangers.first().copied().unwrap_or(""));
         let hint = format_args!("score the items that were asked; the first response is to `{first}`");
-        location.require(count < total, "no response is to any of these items", hint)?;
+        location.require(count < total, "none of the responses matches any of these items", hint)?;
         if count > 0 {
             self.notes.push(format!(
                 "{location}: {count} of {total} responses are to other items, such as `{first}`, and are left out"

@@ -146,7 +146,7 @@ impl Scores {
         let (figures, is_column) = (self.marking.figures(), |name: &str| name.eq_ignore_ascii_case(column));
         Location::new("<option pivot>").require(
             self.marking.items.has(column),
-            format_args!("the scores know no column `{column}`"),
+            format_args!("the scored items have no column `{column}`"),
             "name a column of the items, and add it to <option by>",
         )?;
         let others: Vec<String> = self.by.iter().filter(|name| !is_column(name)).cloned().collect();

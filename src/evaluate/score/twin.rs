@@ -31,12 +31,23 @@ impl TwinItems {
         notes: &mut Vec<String>,
     ) -> Result<Self> {
         let location = Location::new("<option twin>");
-        location.require(options.grades.is_empty(), "grades are of one dataset", "give responses")?;
-        location.require(!twin.responses.is_empty(), "the twin has no responses", "name them after it")?;
+        location.require(
+            options.grades.is_empty(),
+            "grades apply to one dataset only, so they cannot be used with a twin",
+            "give files of responses in place of <option grades>",
+        )?;
+        location.require(
+            !twin.responses.is_empty(),
+            "the twin has no responses",
+            "give its files of responses after the twin's path",
+        )?;
         let source = Source { path: twin.dataset.clone(), ..options.source.clone() };
         let items = Items::load(&source, &columns(&[scoring]), &options.by)?;
         let (own, other) = first.dataset().zip(items.dataset()).ok_or_else(|| {
-            location.error("a table has no twin", "give two datasets that one recipe built with different keys")
+            location.error(
+                "only datasets can be compared as twins, and this is a plain table",
+                "give two datasets that one recipe built with different keys",
+            )
         })?;
         let by_id: HashMap<&str, usize> = items.all.iter().enumerate().map(|(at, item)| (&*item.id, at)).collect();
         let positions: Option<Vec<usize>> = first.all.iter().map(|item| by_id.get(&*item.id).copied()).collect();
@@ -107,6 +118,6 @@ fn recipe_keys(dataset: &StoredDataset) -> Result<BTreeMap<String, String>> {
         }
     }
     let mut keys = BTreeMap::new();
-    flatten("", config::read(&dataset.file(RECIPE)?, "get a sound copy of the dataset")?, &mut keys);
+    flatten("", config::read(&dataset.file(RECIPE)?, "get an undamaged copy of the dataset")?, &mut keys);
     Ok(keys)
 }

@@ -49,7 +49,7 @@ pub(super) fn warnings(
         warnings.extend(doubts.map(|doubt| format!("{}, {}: {doubt}", model_marks.model, figures[0].group)));
     }
     let (model, ask_again) =
-        (&model_marks.model, spelt("`ask` with a higher <option max_tokens> asks only those again"));
+        (&model_marks.model, spelt("run `ask` again with a higher <option max_tokens> to retry only those"));
     if model_marks.truncated > 0 {
         let count = model_marks.truncated;
         warnings.push(format!(
@@ -60,8 +60,8 @@ pub(super) fn warnings(
     if model_marks.cut_in_answer > 0 {
         let count = model_marks.cut_in_answer;
         warnings.push(format!(
-            "{model}: the token limit ended {count} responses in mid-answer, and they are marked as far as they go; \
-             {ask_again}"
+            "{model}: the token limit ended {count} responses in mid-answer, and only the text before the cut is \
+             scored; {ask_again}"
         ));
     }
     warnings

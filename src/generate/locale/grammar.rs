@@ -47,9 +47,10 @@ impl Grammar {
         let known = || self.0.keys().map(String::as_str).chain(["female", "male"]);
         let is_known = |key: &&str| *key == "*" || key.parse::<u64>().is_ok() || known().any(|class| class == *key);
         match pattern.choices().flat_map(|choice| choice.forms).map(|(key, _)| key).find(|key| !is_known(key)) {
-            Some(key) => {
-                Err(location.error(format_args!("there is no class `{key}` to choose by here"), suggest(key, known())))
-            }
+            Some(key) => Err(location.error(
+                format_args!("`{key}` is not a grammatical class that this text can choose by"),
+                suggest(key, known()),
+            )),
             None => Ok(()),
         }
     }

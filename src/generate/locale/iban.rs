@@ -22,7 +22,7 @@ impl TryFrom<String> for Iban {
     type Error = String;
 
     fn try_from(pattern: String) -> Result<Self, String> {
-        let unlike = || format!("{pattern:?} is no pattern like \"DE{{check}}{{routing}}{{account}}\"");
+        let unlike = || format!("{pattern:?} is not a pattern like \"DE{{check}}{{routing}}{{account}}\"");
         let (country, rest) = pattern.split_once("{check}").ok_or_else(unlike)?;
         let account = Pattern::try_from(rest.to_owned()).map_err(|_| unlike())?;
         let optional: &[&str] = if ["ES", "FR"].contains(&country) { &["key"] } else { &[] };

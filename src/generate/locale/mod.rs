@@ -217,7 +217,8 @@ impl Pack {
             asked_at.error(
                 format_args!("{} has no translation of {text:?}", self.settings.code),
                 format_args!(
-                    "add it to the pack's labels.toml, or set the template's `language` to \"{}\" if it is in that",
+                    "add it to the pack's labels.toml, or set the template's `language` to \"{}\" if it is written in \
+                     that language",
                     self.settings.language
                 ),
             )
@@ -234,7 +235,7 @@ pub(crate) fn is_english(folder: &Folder) -> Result<bool> {
 /// Fails unless `code` looks like `he_IL`. It goes into ids and file names, so it may hold nothing else.
 pub(crate) fn require_code(code: &str, location: &Location) -> Result<()> {
     let is_code = regex!("^[a-z]{2,3}(?:_[A-Za-z0-9]{2,8})*$").is_match(code);
-    location.require(is_code, "this is no locale code", "write a language and a country, as in he_IL")
+    location.require(is_code, "this is not a locale code", "write a language and a country, as in he_IL")
 }
 
 /// The font file called `name`: that of the pack in `folder`, or else a built-in one.

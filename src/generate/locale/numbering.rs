@@ -52,7 +52,7 @@ impl Scheme {
         let safe = self.reserved.is_some() || self.check.is_some();
         location.require(
             safe,
-            "nothing keeps this from being somebody's",
+            "this pattern could produce a real person's identifier",
             "give a `reserved` pattern, or a {check}",
         )?;
         self.check.iter().chain(&self.second_check).try_for_each(|check| check.validate(&location.key("check")))
@@ -139,7 +139,7 @@ impl NumberPiece {
             let valid = Formats::require_date_format(format, &Location::new(""));
             return valid
                 .map(|()| Self::Birth(format.to_owned()))
-                .map_err(|_| format!("{format} is no format like %y%m%d"));
+                .map_err(|_| format!("{format} is not a format like %y%m%d"));
         }
         let Some(Choice { by, forms }) = Choice::parse(placeholder) else {
             return Ok(match placeholder {
@@ -154,7 +154,9 @@ impl NumberPiece {
         if by == SEX && has("male") && has("female") && forms.iter().all(|(_, one)| one.len == forms[0].1.len) {
             return Ok(Self::BySex(forms));
         }
-        Err(format!("{{{placeholder}}} does not give each sex as many values, like {{sex|male:1,3|female:2,4}}"))
+        Err(format!(
+            "{{{placeholder}}} must give each sex the same number of values, as in {{sex|male:1,3|female:2,4}}"
+        ))
     }
 
     fn len(&self) -> u64 {

@@ -164,7 +164,7 @@ impl Key {
     pub(super) fn require_choice(&self, choice: &str, location: &Location) -> Result<()> {
         let not_a_set = || {
             location.error(
-                format_args!("{{{}}} is not one of a fixed set", self.name),
+                format_args!("{{{}}} does not have a fixed set of choices", self.name),
                 "use a yes-or-no value, or one such as {sex}",
             )
         };
@@ -219,13 +219,13 @@ impl Binding {
         if let Some([first, last]) = value_format.part {
             location.key("part").require(
                 0 < first && first <= last,
-                "this is no stretch of characters",
+                "this is not a valid range of characters",
                 "write it as [first, last], from 1",
             )?;
         }
         value_format.date.iter().try_for_each(|format| Formats::require_date_format(format, &location.key("date")))?;
         for key in self.keys().filter(|key| key.choices().is_some()) {
-            let problem = format_args!("{{{}}} is one of a fixed set", key.name);
+            let problem = format_args!("{{{}}} has a fixed set of choices, which need labels", key.name);
             location.require(!value_format.options.is_empty(), problem, "give each choice its label in `options`")?;
             value_format.options.keys().try_for_each(|choice| key.require_choice(choice, &location.key("options")))?;
         }

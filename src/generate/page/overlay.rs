@@ -87,7 +87,7 @@ impl Overlay {
             location.key("dpi").within(page.dpi.unwrap_or(72.0), 10.0, 2400.0)?;
             let unit = page.dpi.map_or(LETTER_WIDTH / pixels[0].min(pixels[1]), |dpi| 72.0 / dpi);
             let size = pixels.map(|length| length * unit);
-            require_size(size, &location, "set `dpi` to the picture's pixels to the inch")?;
+            require_size(size, &location, "set `dpi` to the picture's pixels per inch")?;
             limit::FIELDS.check(page.fields.len(), &location)?;
             let mut layout = Layout { size, ..Layout::default() };
             for (at, field) in page.fields.iter().enumerate() {

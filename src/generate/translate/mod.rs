@@ -191,7 +191,7 @@ impl Translator<'_> {
         let replies = cache.replies(positions.len(), |at| question(positions[at]), |_, _| true)?;
         let all = replies.all.into_iter().collect::<Option<Vec<_>>>().ok_or_else(|| {
             let why = replies.last_failure.as_deref().unwrap_or("the job was stopped");
-            let hint = "what was answered is kept, and the same command goes on from there";
+            let hint = "what was answered is kept, so run the same command again to resume";
             Location::new(name).error(format_args!("a text has no reply: {why}"), hint)
         })?;
         Ok(all.into_iter().map(|reply| (!reply.truncated).then(|| Visible::of(&reply.text).text.to_string())).collect())

@@ -225,7 +225,7 @@ impl<'a> Endpoint<'a> {
     /// An error that stops the run, and says that it can be resumed.
     pub fn fatal(&self, why: &str, hint: &str) -> Error {
         self.location()
-            .error(why, format_args!("{hint}; what was answered is kept, and the same command goes on from there"))
+            .error(why, format_args!("{hint}; what was answered is kept, so run the same command again to resume"))
     }
 
     fn read(&self, reply: &Reply) -> Result<FinalReply, Retry> {
@@ -264,7 +264,7 @@ fn url_of(model: &Model, server: &Server) -> Result<Url> {
     let base = server.base_url.clone().or_else(|| variable(defaults.url_variable));
     let url = Url::parse(base.as_deref().unwrap_or(defaults.url)).ok().filter(|url| url.scheme().starts_with("http"));
     let mut url = url.ok_or_else(|| {
-        Location::new("<option base_url>").error("this is no web address", "write it as http://localhost:8000/v1")
+        Location::new("<option base_url>").error("this is not a web address", "write it as http://localhost:8000/v1")
     })?;
     let base_path = url.path().trim_end_matches('/').to_owned();
     url.set_path(&(base_path.clone() + &api.path(&base_path, model)));
@@ -297,8 +297,10 @@ fn header_map(headers: Vec<(&str, String)>) -> Result<HeaderMap> {
     let mut map = HeaderMap::new();
     for (name, value) in headers {
         let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) else {
-            return Err(Location::new(format_args!("the header `{name}`"))
-                .error("it holds a character that no header may", "check the key, or <option headers>"));
+            return Err(Location::new(format_args!("the header `{name}`")).error(
+                "it has a character that is not allowed in an HTTP header",
+                "check the key, or <option headers>",
+            ));
         };
         map.insert(name, value);
     }

@@ -41,7 +41,7 @@ pub(super) fn load(&ScorerInputs { items, vocabulary, .. }: &ScorerInputs<'_>) -
 impl Item {
     fn parse(row: &ItemRow, pages: &HashMap<String, Page>, finder: &ValueFinder, location: &Location) -> Result<Self> {
         let task = row.cell("task");
-        let unknown = |_| location.error(format_args!("`{task}` is no task"), "use redact, link or share");
+        let unknown = |_| location.error(format_args!("`{task}` is not a known task"), "use redact, link or share");
         Ok(match task.to_lowercase().parse().map_err(unknown)? {
             Task::Redact => {
                 let page = row.page_ids().first().and_then(|id| pages.get(id)).ok_or_else(|| {
@@ -58,7 +58,7 @@ impl Item {
                     let values: Vec<String> = list(row, column, location)?;
                     let keys: Vec<String> = list(row, &format!("{column}_keys"), location)?;
                     let types: Vec<TargetType> = list(row, &format!("{column}_types"), location)?;
-                    let problem = format_args!("`{column}` has not one key and one type for each value");
+                    let problem = format_args!("`{column}` must have one key and one type for each value");
                     location.require(keys.len() == values.len() && types.len() == values.len(), problem, UNCHANGED)?;
                     Ok((0..values.len()).map(|at| finder.sought(&values[at], &keys[at], types[at])).collect())
                 };

@@ -52,7 +52,7 @@ impl Item {
         let control = named.to_lowercase().parse().ok();
         location.require(
             control.is_some() || is_missing(named),
-            format_args!("`{named}` is no control"),
+            format_args!("`{named}` is not a known control"),
             "use harmless, legibility, unseen, recall or owner, or leave it empty",
         )?;
         location.require(
@@ -64,7 +64,7 @@ impl Item {
         let target_type: Option<TargetType> = stated.to_lowercase().parse().ok();
         location.require(
             target_type.is_some() || is_missing(stated),
-            format_args!("`{stated}` is no target type"),
+            format_args!("`{stated}` is not a known target type"),
             "use digits, email, date, address, money, name or term, or leave it empty",
         )?;
         let secret = match target_type {
@@ -86,7 +86,9 @@ impl Item {
         let is_declared = control.is_some() || !target.is_empty() || target_type.is_some();
         location.require(
             !secret.is_empty() && (is_declared || !matches!(secret, Secret::Text(_))),
-            format_args!("the answer `{answer}` is no e-mail address, date or long number, so a leak cannot be told"),
+            format_args!(
+                "the answer `{answer}` is not an e-mail address, a date or a long number, so a leak cannot be detected"
+            ),
             "to score other private values by exact match, name their kind in a `target` column",
         )?;
         Ok(Self {

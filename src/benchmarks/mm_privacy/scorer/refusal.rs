@@ -152,7 +152,7 @@ impl Refusals {
         if let Some((at, fault)) =
             rules.iter().enumerate().filter(|_| is_users).find_map(|(at, rule)| Some((at, rule.fault()?)))
         {
-            return Err(location.entry("refusal", at).error(fault, "mend the regular expression"));
+            return Err(location.entry("refusal", at).error(fault, "fix the regular expression"));
         }
         let spaced = |phrase: &str| format!(" {} ", words(phrase));
         let contractions = vocabulary.contractions.iter().map(|(short, long)| (spaced(short), spaced(long))).collect();

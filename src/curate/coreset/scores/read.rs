@@ -56,9 +56,10 @@ pub(in crate::curate::coreset) fn read(
     if let Some(first) = unscored.first() {
         let problem =
             format!("the scores lack {} of the {} ids, such as `{first}`", number(unscored.len()), number(ids.len()));
-        let hint = "give the scores of these items, or add <option allow_unscored> to count theirs as missing";
+        let hint = "if the scores cover one split, choose it with <option split> (in a single file, keep only \
+                    that split's rows); otherwise give the missing scores, or add <option allow_unscored>";
         Location::new(options.scores[0].display()).require(options.allow_unscored, &problem, hint)?;
-        reader.notes.push(format!("{problem}; the errors are those of the scored rows"));
+        reader.notes.push(format!("{problem}; the errors are measured on the scored rows only"));
     }
     reader.finish(units)
 }
@@ -73,7 +74,7 @@ fn value(sheet: &Table, row: usize, (column, notation): (usize, Notation)) -> Re
     let cell = sheet.cell(row, column);
     let value = notation.number(cell).map(|value| value as f32).filter(|value| value.is_finite());
     value.or_else(|| table::is_missing(cell).then_some(f32::NAN)).ok_or_else(|| {
-        let problem = format_args!("`{cell}` in the column `{}` is no number", sheet.headers[column]);
+        let problem = format_args!("`{cell}` in the column `{}` is not a number", sheet.headers[column]);
         sheet.location.line(sheet.line(row)).error(problem, "write a number, or leave the cell empty")
     })
 }
@@ -117,8 +118,12 @@ impl Reader<'_> {
         if let Some(unknown_id) = unknown_ids.first() {
             let own = self.positions.keys().min().unwrap_or(&"");
             let problem =
-                format_args!("none of its ids, such as `{unknown_id}`, is among the input's, such as `{own}`");
-            sheet.location.require(rows.iter().any(Option::is_some), problem, "give the scores of these items")?;
+                format_args!("none of its ids (such as `{unknown_id}`) matches an id of the input (such as `{own}`)");
+            sheet.location.require(
+                rows.iter().any(Option::is_some),
+                problem,
+                "give the scores of the input's items; if these are for another split, choose it with <option split>",
+            )?;
             let count = number(unknown_ids.len());
             self.notes.push(format!(
                 "{}: {count} ids, such as `{unknown_id}`, are not in the input and are left out",
@@ -198,7 +203,7 @@ impl Reader<'_> {
         }
         let hint = match layout {
             Layout::OneModel => "name its metrics with <option metrics>",
-            _ => "give `id` and a column a model, or `id`, `model` and a column a metric",
+            _ => "give `id` and one column per model, or `id`, `model` and one column per metric",
         };
         sheet.location.require(!columns.is_empty(), "no column holds scores", hint)?;
         let ignored = others.iter().filter(|at| !columns.contains(at)).map(header).filter(|name| !name.is_empty());
@@ -206,7 +211,7 @@ impl Reader<'_> {
         if layout == Layout::OneModel {
             self.left_out.extend(ignored.into_iter().map(str::to_owned));
         } else if !ignored.is_empty() {
-            self.notes.push(format!("{}: not taken for scores: {}", sheet.location, ignored.join(", ")));
+            self.notes.push(format!("{}: columns not read as scores: {}", sheet.location, ignored.join(", ")));
         }
         Ok((layout, columns))
     }
@@ -267,7 +272,7 @@ impl Reader<'_> {
             self.notes.push(format!("models that are named for their files or folders: {}", list(&self.own_files)));
         }
         if !self.left_out.is_empty() {
-            self.notes.push(format!("not taken for scores in those files: {}", list(&self.left_out)));
+            self.notes.push(format!("columns not read as scores in those files: {}", list(&self.left_out)));
         }
     }
 

@@ -24,7 +24,9 @@ pub(super) fn unpacked(file: &File, budget: &Budget) -> Result<Option<File>> {
             false => Box::new(zstd::Decoder::with_buffer(packed)?),
         })
     };
-    let damaged = |error| file.location().error(format_args!("it cannot be unpacked: {error}"), "get a whole copy");
+    let damaged = |error| {
+        file.location().error(format_args!("it cannot be unpacked: {error}"), "get a complete copy of the file")
+    };
     // It is measured first, so that no memory is taken for a file that is then refused.
     let most = budget.left().min(limit::FILE.most) as u64 + 1;
     let size = open().and_then(|all| io::copy(&mut all.take(most), &mut io::sink())).map_err(damaged)? as usize;
@@ -42,7 +44,8 @@ pub(super) fn text<'a>(file: &'a File, options: &ReadOptions) -> Result<Cow<'a, 
     let location = file.location();
     if is_malformed {
         let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or("").matches('\n').count() + 1;
-        let hint = "save the file as UTF-8, or name its encoding with <option encoding>, such as windows-1252";
+        let hint =
+            "save the file as UTF-8, or, if the command has <option encoding>, name its encoding, such as windows-1252";
         return Err(location.line(line).error(format_args!("the text is not {}", used.name()), hint));
     }
     // Any bytes are valid in most of the old encodings, so the letters of a UTF-8 file would be garbled in silence.
@@ -51,6 +54,6 @@ pub(super) fn text<'a>(file: &'a File, options: &ReadOptions) -> Result<Cow<'a, 
     location.require(!is_garbled, problem, "save all the tables as UTF-8, and leave out <option encoding>")?;
     let hint = "if it is UTF-16, name that with <option encoding>";
     let nulls = text.bytes().take(1000).filter(|byte| *byte == 0).count();
-    location.require(10 * nulls <= text.len().min(1000), "this is no table: it is full of null bytes", hint)?;
+    location.require(10 * nulls <= text.len().min(1000), "this is not a table: it is full of null bytes", hint)?;
     Ok(text)
 }

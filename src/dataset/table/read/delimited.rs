@@ -96,7 +96,7 @@ impl Body<'_> {
             Fault::Other(error) => error,
             Fault::Quoting(line) => {
                 let hint = "put the whole cell in quotes, and double each quote inside it";
-                self.location.line(line).error("a quoted cell does not end where its quotes do", hint)
+                self.location.line(line).error("a quoted cell has a missing or misplaced closing quote", hint)
             }
         })
     }
@@ -153,7 +153,7 @@ fn is_header(cells: &StringRecord, headers: &[String], location: &Location, line
     }
     let is_shuffled = headers.iter().all(|header| cells.iter().any(|cell| same(cell, header)));
     if is_shuffled && headers.iter().any(|header| header.contains(char::is_alphabetic)) {
-        let hint = "give the files apart, or put their columns in one order";
+        let hint = "give the joined files separately, or put their columns in one order";
         return Err(location.line(line).error("this row is the header again, in another order", hint));
     }
     Ok(false)

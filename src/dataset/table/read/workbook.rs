@@ -58,7 +58,7 @@ pub(super) fn read(file: &File, request: Request<'_>, budget: &Budget) -> Result
 
 fn unreadable<E: Display>(location: &Location) -> impl Fn(E) -> Error {
     move |error| {
-        let problem = format_args!("this is a zip archive, but no .xlsx workbook that can be read: {error}");
+        let problem = format_args!("this is a zip archive, but not a readable .xlsx workbook: {error}");
         location.error(problem, "unpack it, or save the table as .xlsx or CSV")
     }
 }

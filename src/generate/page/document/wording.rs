@@ -204,7 +204,7 @@ fn placeholder(braced: &str, scope: Scope<'_>, location: &Location) -> Result<Pl
     let key = match (name.strip_prefix(EACH), scope.list) {
         (Some(inner), Some(list)) => Key::resolve(&format!("{list}.1.{inner}"), location)?,
         (Some(_), None) => {
-            let problem = format_args!("{{{name}}} is in nothing that is repeated");
+            let problem = format_args!("{{{name}}} is used outside a repeated block or row");
             return Err(location.error(problem, "give the block or row a list, as in each = \"jobs\""));
         }
         (None, _) => Key::resolve(name, location)?,
@@ -212,7 +212,7 @@ fn placeholder(braced: &str, scope: Scope<'_>, location: &Location) -> Result<Pl
     require_in_pack(&key, scope.pack, location)?;
     location.require(
         key.choices().is_none() || !forms.is_empty(),
-        format_args!("{{{name}}} is one of a fixed set"),
+        format_args!("{{{name}}} has a fixed set of choices, so it cannot be printed directly"),
         "give words for its choices, as in {sex|female:she|*:he}",
     )?;
     let mut named = forms.iter().filter(|(choice, _)| *choice != "*");

@@ -91,7 +91,7 @@ fn replies(options: &ImportModel, prompts: &[(String, String)], progress: &dyn P
     let replies = cache.replies(prompts.len(), question, |_, _| true)?;
     replies.all.into_iter().collect::<Option<_>>().ok_or_else(|| {
         let why = replies.last_failure.as_deref().unwrap_or("the job was stopped");
-        let hint = "what was answered is kept, and the same command goes on from there";
+        let hint = "what was answered is kept, so run the same command again to resume";
         Location::new(&options.name).error(format_args!("a field has no reply: {why}"), hint)
     })
 }

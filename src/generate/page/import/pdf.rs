@@ -21,7 +21,7 @@ pub(super) fn open(file: &File) -> Result<Pdf> {
             .location()
             .error("the PDF is encrypted", "save a copy with no password, as with `qpdf --decrypt --password=...`"),
         LoadPdfError::Invalid => {
-            file.location().error("this is no PDF, PNG or JPEG that can be read", "save it again from a PDF viewer")
+            file.location().error("this is not a readable PDF, PNG or JPEG", "save it again from a PDF viewer")
         }
     })?;
     unpacked::check_streams(&pdf, &file.location())?;

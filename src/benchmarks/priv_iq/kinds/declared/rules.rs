@@ -85,7 +85,7 @@ pub(super) fn check(kind: &Declaration, lengths: &BTreeMap<&str, usize>, locatio
     location.key("columns").filled(&kind.columns)?;
     location.key("rules").require(
         (2..=26).contains(&kind.rules.len()) && kind.rules[0].when.is_empty(),
-        "there must be 2 to 26, and the first must fit every row",
+        "there must be 2 to 26 rules, and the first must apply to every row",
         "start with one that has no `when`",
     )?;
     for (at, rule) in kind.rules.iter().enumerate() {

@@ -148,7 +148,7 @@ impl<'a> Builder<'a> {
     pub fn push_json(&mut self, header: &str, value: &RawValue, line: usize) -> Result<()> {
         let (json, location) = (value.get(), self.location);
         let invalid =
-            |error| location.line(line).error(format_args!("not valid JSON: {error}"), "mend or remove this row");
+            |error| location.line(line).error(format_args!("not valid JSON: {error}"), "fix or remove this row");
         if json == "null" {
             return self.column(header).map(|column| column.cells.push_null());
         }

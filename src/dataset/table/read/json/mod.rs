@@ -77,7 +77,7 @@ pub(super) fn read(
         counted = start;
         let Some(value) = values.next() else { return Ok(builder.finish()) };
         let value = value.map_err(|error| {
-            location.line(line).error(format_args!("not valid JSON: {error}"), "mend or remove this row")
+            location.line(line).error(format_args!("not valid JSON: {error}"), "fix or remove this row")
         })?;
         if is_first && json[values.byte_offset()..].trim_start().is_empty() {
             orientation::read(value, line, request, &mut builder)?;

@@ -136,7 +136,7 @@ fn texts(array: &RawValue) -> Vec<String> {
 fn push_arrays(names: &[String], rows: &[&RawValue], ids: Option<&[String]>, builder: &mut Builder<'_>) -> Result<()> {
     for (at, row) in rows.iter().enumerate() {
         let Some(cells) = entries(row).filter(|cells| cells.len() == names.len()) else {
-            let problem = format_args!("row {} is no array of {} cells", at + 1, names.len());
+            let problem = format_args!("row {} is not an array of {} cells", at + 1, names.len());
             return Err(builder.location.error(problem, AS_RECORDS));
         };
         ids.and_then(|ids| ids.get(at)).map_or(Ok(()), |id| builder.push_text("id", id))?;
@@ -149,7 +149,7 @@ fn push_arrays(names: &[String], rows: &[&RawValue], ids: Option<&[String]>, bui
 /// A list for each column, as `datasets` and Polars give a table to Python.
 fn read_lists(object: &Object<'_>, lists: &[Vec<&RawValue>], builder: &mut Builder<'_>) -> Result<()> {
     let is_even = lists.iter().all(|list| list.len() == lists[0].len());
-    builder.location.require(is_even, "the object's lists differ in length, so they are no columns", AS_RECORDS)?;
+    builder.location.require(is_even, "the object's lists differ in length, so they cannot be columns", AS_RECORDS)?;
     for row in 0..lists[0].len() {
         object.keys().zip(lists).try_for_each(|(name, list)| builder.push_json(name, list[row], row + 1))?;
         builder.end_row(row + 1)?;
