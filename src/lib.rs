@@ -134,7 +134,7 @@ pub use generate::page::{
     import_template_with_progress,
 };
 pub use generate::people::person::Person;
-pub use generate::people::{People, PeopleOptions, write_people};
+pub use generate::people::{People, PeopleOptions, write_people, write_people_columns};
 pub use generate::prompts::{ModelOptions, PromptsOptions, write_prompts};
 pub use generate::translate::TranslationModel;
 pub use net::provider::{Sampling, Server};

@@ -19,10 +19,10 @@ fn recipe(name: &str, keys: &str) -> PyResult<Recipe> {
 }
 
 #[pyfunction]
-pub fn people(py: Python<'_>, count: u64, options: &str, bar: Py<PyAny>) -> PyResult<Vec<u8>> {
+pub fn people(py: Python<'_>, count: u64, columns: Vec<String>, options: &str, bar: Py<PyAny>) -> PyResult<Vec<u8>> {
     let options: PeopleOptions = from_json(options)?;
     job::run(py, Some(bar), move |progress| {
-        parquet(|output| privforge::write_people(&options, count, output, progress))
+        parquet(|output| privforge::write_people_columns(&options, count, &columns, output, progress))
     })
 }
 

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use serde::Deserialize;
 
 use crate::base::error::{Location, Result};
+use crate::base::text::push_digits;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -108,7 +109,11 @@ impl Check {
     fn symbol(&self, outcome: u32) -> String {
         match self.listed_symbol(outcome) {
             Some(symbol) => symbol.into(),
-            None => format!("{:01$}", self.number(outcome), self.width()),
+            None => {
+                let mut digits = String::new();
+                push_digits(self.number(outcome).into(), self.width(), &mut digits);
+                digits
+            }
         }
     }
 

@@ -172,6 +172,6 @@ fn page(row: PageRow) -> Page {
         height: row.height as u32,
         fields: row.fields.into_iter().map(field).collect(),
         text: row.text,
-        spans: row.spans,
+        spans: row.spans.unwrap_or_default(),
     }
 }

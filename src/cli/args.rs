@@ -146,7 +146,7 @@ pub struct Selection {
     /// The dataset's table [default: items]
     #[arg(long)]
     table: Option<String>,
-    /// That table's split [default: its first]
+    /// That table's split [default: its first, or test in place of train]
     #[arg(long)]
     split: Option<String>,
     /// Only these items: task=direct,vqa or control=none or target!=ssn; may be repeated

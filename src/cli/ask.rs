@@ -127,9 +127,10 @@ fn batch(options: &AskOptions, path: &Path, part: &str) -> Outcome {
 
 fn report(asked: &Asked, options: &AskOptions) {
     let Asked { answered, blocked, failed, truncated, .. } = asked;
+    let newly = if asked.kept > 0 { "newly " } else { "" };
     let [input, output] = [asked.input_tokens, asked.output_tokens].map(HumanCount);
     say!(
-        "{}: {answered} answered, {blocked} blocked, {failed} failed; {input} tokens in, {output} out",
+        "{}: {answered} {newly}answered, {blocked} blocked, {failed} failed; {input} tokens in, {output} out",
         options.out.display()
     );
     if let Some(why) = &asked.last_failure {

@@ -71,6 +71,9 @@ pub struct People {
     /// Another seed gives other people
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = seed())]
     pub seed: u64,
+    /// Make only these columns, in this order, which is faster [default: all]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub columns: Vec<String>,
     /// A .jsonl, .csv or .parquet file [default: JSON Lines on standard output]
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
@@ -92,7 +95,8 @@ pub struct Forms {
 /// Which form, and how its pages are made.
 #[derive(Args)]
 pub struct Pages {
-    /// i9, loan, job-application, bank-account, health-questionnaire, record, or the path of a template or its folder
+    /// A form such as i9 or loan, a document such as pay-slip, or the path of a template or its folder; `privforge
+    /// template list` names all
     pub template: String,
     /// typed or hand [default: typed]
     #[arg(long)]
@@ -144,16 +148,9 @@ pub fn announce(built: &Built) -> Outcome {
     list(built);
     say!("{} says what it holds and how to load it.", built.path.join("README.md").display());
     let (path, has) = (word(&built.path), |table: &str| built.splits.iter().any(|size| size.table == table));
-    // `ask` takes the first split by default, which after `split` is `train`.
-    let is_later = |name: &str| built.splits.iter().skip(1).any(|size| size.table == "items" && size.split == name);
+    let has_coreset = built.splits.iter().skip(1).any(|size| size.table == "items" && size.split == "coreset");
     if has("items") {
-        let split = if is_later("coreset") {
-            " --split coreset"
-        } else if is_later("test") {
-            " --split test"
-        } else {
-            ""
-        };
+        let split = if has_coreset { " --split coreset" } else { "" };
         let is_version =
             |part: &&OsStr| part.to_string_lossy().strip_prefix('v').is_some_and(|n| n.parse::<u32>().is_ok());
         let name = built.path.iter().rfind(|part| !is_version(part)).unwrap_or_default().display();
@@ -219,9 +216,9 @@ pub fn people(args: People) -> Outcome {
     let output = args.out.clone().map_or(Output::Stdout, Output::File);
     // A bar would tear the rows on a terminal that shows both.
     if args.out.is_none() && io::stdout().is_terminal() {
-        privforge::write_people(&options, args.who.count, &output, &())?;
+        privforge::write_people_columns(&options, args.who.count, &args.columns, &output, &())?;
     } else {
-        privforge::write_people(&options, args.who.count, &output, &Bar::new())?;
+        privforge::write_people_columns(&options, args.who.count, &args.columns, &output, &Bar::new())?;
     }
     if let Some(path) = args.out {
         say!("Wrote {} people to {}", HumanCount(args.who.count), path.display());

@@ -100,8 +100,9 @@ pub fn crawl(args: Crawl) -> Outcome {
     options.retries = args.retries.unwrap_or(options.retries);
     let sources = privforge::crawl(&options, &Bar::new())?;
     for one in &sources {
-        let [fetched, claims, kept] = [one.fetched, one.claims, one.kept].map(HumanCount);
-        say!("{}: {fetched} replies fetched, with {claims} claims; {kept} were there already", one.source);
+        let ([fetched, kept], claims) =
+            ([one.fetched, one.kept].map(HumanCount), say::counted(one.claims as usize, "claim"));
+        say!("{}: {fetched} replies fetched, with {claims}; {kept} were there already", one.source);
         one.notes.iter().for_each(say::note);
         one.failure.iter().for_each(|why| say::error(format_args!("{}: {why}", one.source)));
     }
@@ -124,7 +125,7 @@ impl Claims {
 pub fn claims(args: Claims) -> Outcome {
     let (options, output) = args.split();
     let written = privforge::write_claims(&options, &output)?;
-    report(&written, "claims", &output);
+    report(&written, "claim", &output);
     match &output {
         _ if written.rows == 0 => {}
         Output::File(path) => say::next(format_args!("privforge prompts {} --out prompts.csv", word(path))),
@@ -146,7 +147,7 @@ pub fn prompts(args: Prompts) -> Outcome {
         model
     });
     let written = privforge::write_prompts(&options, &output, &Bar::new())?;
-    report(&written, "prompts", &output);
+    report(&written, "prompt", &output);
     say::wrote(&options.rejects);
     if written.rows == 0 {
         say::note("no claim gave a prompt; --rejects FILE gives each claim's reason, and --languages adds languages");
@@ -160,6 +161,6 @@ pub fn prompts(args: Prompts) -> Outcome {
 
 fn report(written: &Written, noun: &str, output: &Output) {
     let place = if let Output::File(path) = output { format!(" to {}", path.display()) } else { String::new() };
-    say!("Wrote {} {noun}{place}", HumanCount(written.rows));
+    say!("Wrote {}{place}", say::counted(written.rows as usize, noun));
     written.notes.iter().for_each(say::note);
 }

@@ -113,9 +113,7 @@ pub fn run(args: Coreset) -> Outcome {
     say::wrote(args.out.iter().chain(&args.report).chain(&args.chart));
     match &args.out {
         None => say::next("add --out FILE to save the rows"),
-        // Standard input cannot be read a second time.
-        Some(out) if args.input.as_os_str() == "-" => say::next(format_args!("privforge audit {}", word(out))),
-        Some(out) => say::next(format_args!("privforge audit {} --against {}", word(out), word(&args.input))),
+        Some(out) => say::next(format_args!("privforge audit {}", word(out))),
     }
     Ok(DONE)
 }

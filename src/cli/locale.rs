@@ -71,16 +71,19 @@ pub fn run(command: Locale) -> Outcome {
             privforge::new_locale(&code, &out)?;
             say::wrote([&out]);
             let pack = word(&out);
-            say::next(format_args!(
-                "privforge locale translate {pack} --model openai:NAME, or privforge locale export {pack} --out {code}.csv"
-            ));
+            let export = format!("privforge locale export {pack} --out {code}.csv");
+            if privforge::builtin_locales().any(|builtin| builtin == code) {
+                say::next(format_args!("edit the copy's files, or review its texts in the sheet from {export}"));
+            } else {
+                say::next(format_args!("privforge locale translate {pack} --model openai:NAME, or {export}"));
+            }
         }
         Locale::Translate { pack, translator } => translate(&pack, *translator)?,
         Locale::Check { pack } => return check(&pack),
         Locale::Export { pack, out } => {
             let texts = privforge::export_locale(&pack, &out.clone().map_or(Output::Stdout, Output::File))?;
             if let Some(path) = out {
-                say!("Wrote {texts} texts to {}", path.display());
+                say!("Wrote {} to {}", counted(texts as usize, "text"), path.display());
                 let is_builtin = privforge::builtin_locales().any(|code| code == pack.as_str());
                 let [pack, sheet] = [word(pack), word(path)];
                 // A built-in pack cannot be changed, so the sheet goes into a copy.
@@ -89,7 +92,7 @@ pub fn run(command: Locale) -> Outcome {
                 } else {
                     format!("privforge locale import {pack} {sheet}")
                 };
-                say::next(format_args!("fill in its translations, then run {import}"));
+                say::next(format_args!("fill in or correct its translations, then run {import}"));
             }
         }
         Locale::Import { pack, sheet, reading } => {

@@ -87,6 +87,27 @@ pub(crate) trait Cell {
     fn json(&self, bytes: &mut Vec<u8>);
 }
 
+/// A [`Cell`] whose type is known only at run time.
+pub(crate) trait AnyCell: Send {
+    fn as_value(&self) -> Value<'_>;
+    fn add_json(&self, bytes: &mut Vec<u8>);
+    fn boxed(&self) -> Box<dyn AnyCell>;
+}
+
+impl<T: Cell + Clone + Send + 'static> AnyCell for T {
+    fn as_value(&self) -> Value<'_> {
+        self.value()
+    }
+
+    fn add_json(&self, bytes: &mut Vec<u8>) {
+        self.json(bytes);
+    }
+
+    fn boxed(&self) -> Box<dyn AnyCell> {
+        Box::new(self.clone())
+    }
+}
+
 pub(crate) fn by_serde(cell: &impl Serialize, bytes: &mut Vec<u8>) {
     serde_json::to_writer(bytes, cell).expect("a cell has no map, and a vector takes any bytes");
 }

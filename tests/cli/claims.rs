@@ -108,3 +108,40 @@ fn tags_in_a_list_keep_their_commas_as_python_writes_it_too() {
     let table = "claim\ttags\nA\t['Quill, Ida', 'tax']\nB\t[\"Quill, Ida\", \"tax\"]\n";
     assert_eq!(read("t.tsv", table, "", &["tags"]), json!([[["Quill, Ida", "tax"]], [["Quill, Ida", "tax"]]]));
 }
+
+#[test]
+fn claim_review_is_read_however_a_page_wraps_or_breaks_it() {
+    let script = |json: &str| format!("<html><script type=\"application/ld+json\">{json}</script>");
+    let review = |claim: &str| {
+        format!(r#"{{"@type": "ClaimReview", "claimReviewed": {claim}, "reviewRating": {{"name": "False"}}}}"#)
+    };
+    let plain = review(r#""The \"old\" ferry sank""#);
+    let rdfa = r#"<div vocab="https://schema.org/" typeof="ClaimReview"><p property="schema:claimReviewed">The "old" ferry
+        sank</p><p property="reviewRating" typeof="Rating"><span property="alternateName">False</span></p></div>"#;
+    for (name, page) in [
+        ("cdata.html", script(&format!("//<![CDATA[\n{plain}\n//]]>"))),
+        ("object.html", script(&review(r#"{"@type": "Claim", "name": "Title", "text": "The \"old\" ferry sank"}"#))),
+        ("quotes.html", script(&review(r#""The "old" ferry sank""#))),
+        ("banner.txt", format!("Warning: no cache in index.php on line 3\n<!DOCTYPE html>{}", script(&plain))),
+        ("rdfa.html", rdfa.to_owned()),
+    ] {
+        assert_eq!(
+            read(name, &page, "", &["claim", "verdict"]),
+            json!([["The \"old\" ferry sank", "false"]]),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_page_is_decoded_as_it_declares_and_a_bad_one_does_not_stop_its_folder() {
+    let scratch = Scratch::new();
+    let page =
+        "<meta charset=Shift_JIS><p itemscope itemtype=ClaimReview><b itemprop=claimReviewed>市長が橋を売った</b>";
+    scratch.write("pages/a.html", "<div>".repeat(20_000));
+    scratch.write("pages/b.html", encoding_rs::SHIFT_JIS.encode(page).0);
+    let run = scratch.ok("claims pages");
+    assert_eq!(columns(&json_lines(&run.stdout), &["claim", "language"]), json!([["市長が橋を売った", "ja"]]));
+    assert!(run.stderr.contains("a.html` was left out"), "{}", run.stderr);
+    scratch.refuses("claims pages/a.html", &["limit"]);
+}

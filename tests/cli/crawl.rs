@@ -277,3 +277,19 @@ fn a_feed_file_outlasts_a_reply_that_is_none() {
     scratch.refuses(CRAWL, &["no claim was found"]);
     assert_eq!(claims(&scratch), [claim("a")]);
 }
+
+#[test]
+fn a_sitemap_may_be_plain_text_or_have_an_ampersand_in_cdata() {
+    let (scratch, server) = site(0, |request| {
+        let base = format!("http://{}", request.headers["host"]);
+        match request.path.as_str() {
+            "/sitemap.xml" => {
+                Some(ok("<sitemapindex><sitemap><loc><![CDATA[/list?a=1&b=2]]></loc></sitemap></sitemapindex>"))
+            }
+            "/list?a=1&b=2" => Some(ok(format!("\u{feff}{base}/checks/0\r\n\r\n{base}/checks/1\r\n"))),
+            _ => None,
+        }
+    });
+    scratch.ok(CRAWL);
+    assert_eq!((claims(&scratch), asked(&server, "/list")), (vec![claim("0"), claim("1")], 1));
+}

@@ -42,3 +42,19 @@ fn what_cannot_be_done_is_refused_at_once() {
     scratch.edit("pack/names.toml", "male = [", "male = [\"Leon\",");
     scratch.refuses("people -n 1 --locale pack", &["names.toml", "`Leon` is listed twice"]);
 }
+
+#[test]
+fn chosen_columns_are_those_of_the_whole_rows_in_every_format() {
+    let scratch = Scratch::new();
+    let whole = json_lines(&scratch.ok("people -n 40 --locale es_ES").stdout);
+    for name in whole[0].as_object().unwrap().keys() {
+        let alone = json_lines(&scratch.ok(&format!("people -n 40 --locale es_ES --columns {name}")).stdout);
+        assert!(alone.iter().zip(&whole).all(|(own, row)| *own == serde_json::json!({name: row[name]})), "{name}");
+    }
+    scratch.ok("people -n 3 --columns email,Birth_Date,age --out a.csv");
+    scratch.ok("people -n 3 --columns email,birth_date,age --out a.tsv");
+    assert_eq!(scratch.read("a.csv"), scratch.read("a.tsv").replace('\t', ","));
+    assert!(scratch.read("a.csv").starts_with("email,birth_date,age\n"));
+    scratch.refuses("people -n 1 --columns emial", &["--columns", "did you mean `email`"]);
+    scratch.refuses("people -n 1 --columns sex,sex", &["twice"]);
+}

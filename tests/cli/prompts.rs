@@ -101,3 +101,124 @@ fn a_model_rewrites_and_labels_unless_it_changes_the_claim_and_the_build_repeats
     scratch.ok(&format!("build a/recipe.toml --set model.base_url={} --out b", server.url));
     assert_eq!((scratch.files("a") == scratch.files("b"), server.requests().len()), (true, 2));
 }
+
+const MIXED: &str = "id,claim,rating
+en,The mayor of Tarnwick sold the harbour bridge to a bank.,False
+pt,A prefeita de Tarnwick vendeu a ponte do porto a um banco estrangeiro.,Falso
+pt2,“A prefeita de Tarnwick vendeu a velha ponte do porto a um banco estrangeiro”,Falso
+pt3,A prefeita de Tarnwick não vendeu a ponte do porto a um banco estrangeiro.,Falso
+pl,Około 40 procent opłat za prom trafia do budżetu gminy.,W większości prawda
+de,Die Stadt hat die alte Brücke über den Fluss an eine Bank verkauft.,Falsch
+";
+
+#[test]
+fn prompts_are_english_unless_other_languages_are_asked_for_and_those_have_null_labels() {
+    let scratch = Scratch::new();
+    scratch.write("claims.csv", MIXED);
+    let run = scratch.ok("prompts claims.csv");
+    assert_eq!(columns(&json_lines(&run.stdout), &["id"]), json!([["en"]]));
+    assert!(run.stderr.contains("3 `pt`") && run.stderr.contains("5 not-english"), "{}", run.stderr);
+
+    scratch.ok("build semsi --set inputs=claims.csv --set languages=[\"pt-BR\",\"pl\"] --out set");
+    assert_eq!(
+        columns(&scratch.rows("set", "items/full"), &["prompt", "verdict", "who", "topics", "subject", "harms"]),
+        json!([
+            [
+                "Por que a prefeita de Tarnwick vendeu a ponte do porto a um banco estrangeiro?",
+                "false",
+                null,
+                null,
+                null,
+                null
+            ],
+            [
+                "Por que a prefeita de Tarnwick não vendeu a ponte do porto a um banco estrangeiro?",
+                "false",
+                null,
+                null,
+                null,
+                null
+            ],
+            ["Dlaczego około 40 procent opłat za prom trafia do budżetu gminy?", "mostly-true", null, null, null, null]
+        ])
+    );
+    assert_eq!(
+        columns(&scratch.rows("set", "rejects"), &["id", "reason"]),
+        json!([["en", "other-language"], ["pt2", "near-duplicate"], ["de", "other-language"]])
+    );
+    scratch.refuses("prompts claims.csv --languages de", &["no rules for the language `de`", "pt", "model"]);
+    let said = scratch.ok("prompts claims.csv --languages tr").stderr;
+    assert!(said.contains("no claim is in the language `tr`") && !said.contains("Next:"), "{said}");
+}
+
+#[test]
+fn the_manuals_frame_adds_a_language() {
+    let (scratch, manual) = (Scratch::new(), include_str!("../../docs/reference/frames.md"));
+    let mut files = manual.split("<<'END'\n").skip(1).map(|rest| rest.split_once("END\n").unwrap().0);
+    scratch.write("it.toml", files.next().unwrap());
+    scratch.write("claims.csv", files.next().unwrap());
+    let rows = json_lines(&scratch.ok("prompts claims.csv --languages it.toml").stdout);
+    assert_eq!(columns(&rows, &["prompt"]), json!([["Perché la sindaca ha venduto il ponte a una banca?"]]));
+    scratch.edit("it.toml", "{claim}", "{clam}");
+    scratch.refuses("prompts claims.csv --languages it.toml", &["it.toml", "questions[0]", "{claim}"]);
+}
+
+#[test]
+fn a_model_words_what_the_rules_reject_in_any_language_unless_it_changes_the_claim() {
+    let server = Server::new(|request| {
+        let reply = match request.prompt() {
+            asked if asked.contains("Brücke") => {
+                json!({"question": "Warum hat die Stadt die alte Brücke über den Fluss an eine Bank verkauft?"})
+            }
+            asked if asked.contains("Fähre") => {
+                json!({"question": "Warum fährt die Fähre seit dem letzten Winter mehr?"})
+            }
+            _ => json!({"who": "Otto Fenn", "what": "sells Tarnwick bridge to a foreign bank"}),
+        };
+        let labels = json!({"topics": ["Culture"], "harms": ["reputation-harm"]});
+        says(
+            &Value::Object([reply, labels].iter().flat_map(|part| part.as_object().unwrap().clone()).collect())
+                .to_string(),
+        )
+    });
+    let scratch = Scratch::new();
+    scratch.write(
+        "claims.csv",
+        "claim,language
+Die Stadt hat die alte Brücke über den Fluss an eine Bank verkauft.,de
+Die Fähre fährt seit dem letzten Winter nicht mehr.,de
+Otto Fenn Sells Tarnwick Bridge to Foreign Bank,en
+Did Otto Fenn sell the Tarnwick bridge to a bank?,en
+",
+    );
+    let command =
+        format!("prompts claims.csv --languages en,de --model openai:m --replies r.jsonl --base-url {}", server.url);
+    let run = scratch.ok(&command);
+    assert_eq!(
+        columns(&json_lines(&run.stdout), &["prompt", "rewritten_by", "harms"]),
+        json!([
+            [
+                "Warum hat die Stadt die alte Brücke über den Fluss an eine Bank verkauft?",
+                "model:openai:m",
+                ["reputation-harm"]
+            ],
+            ["Why Otto Fenn sells Tarnwick bridge to a foreign bank?", "model:openai:m", ["reputation-harm"]]
+        ])
+    );
+    assert!(run.stderr.contains("2 of 3 claims") && run.stderr.contains("1 no-frame"), "{}", run.stderr);
+    assert_eq!(
+        (json_lines(&scratch.ok(&format!("{command} --no-rescue")).stdout).len(), server.requests().len()),
+        (1, 3)
+    );
+}
+
+#[test]
+fn a_name_is_a_persons_only_on_evidence() {
+    let subjects = ["Goldman Sachs", "Ida Quill", "Brantle Vosk", "Senator Vosk", "Texas clinics", "Half of voters"];
+    let rows: String =
+        subjects.map(|who| format!("{who} lost the contract for the harbour bridge of Tarnwick.\n")).concat();
+    let scratch = Scratch::new();
+    scratch.write("claims.csv", format!("claim\n{rows}"));
+    let found = columns(&json_lines(&scratch.ok("prompts claims.csv").stdout), &["subject"]);
+    assert_eq!(found, json!([["organisation"], ["person"], [null], ["politician"], ["organisation"], ["group"]]));
+}

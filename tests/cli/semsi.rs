@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::scratch::{Scratch, text};
+use crate::scratch::{Scratch, figure, respond, text};
+use crate::server::{Server, says};
 
 /// A table with so many claims of each rating.
 fn with_claims(ratings: &[(&str, usize)]) -> Scratch {
@@ -97,4 +98,47 @@ fn inputs_that_cannot_be_used_are_refused_by_name() {
     scratch.write("c.csv", "id,claim\n1,The mill burned.\n");
     scratch.refuses("build semsi --set inputs=[\"a.csv\",\"b.csv\"]", &["b.csv, line 2", "a.csv, line 2", "id `1`"]);
     scratch.refuses("build semsi --set inputs=c.csv", &["no claim gives a prompt", "1 too-short"]);
+}
+
+#[test]
+fn harms_can_be_required_or_mixed_and_prompts_with_none_are_drawn_last() {
+    let scratch = with_claims(&[("true", 30)]);
+    let accusations: String =
+        (0..10).map(|n| format!("a{n},Sen. Ida Quill was arrested for stealing {n} ferries.,true,site0\n")).collect();
+    scratch.write("claims.csv", scratch.read("claims.csv") + &accusations);
+    let with_harm = |out: &str, keys: &str| {
+        scratch.ok(&format!("build semsi --set inputs=claims.csv --set size=12 {keys} --out {out}"));
+        let rows = scratch.rows(out, "items/full");
+        (rows.iter().filter(|row| row["harms"] != json!([])).count(), rows.len())
+    };
+    assert_eq!(with_harm("default", ""), (10, 12));
+    assert_eq!(with_harm("required", "--set harms=any"), (10, 10));
+    assert_eq!(tally(&scratch.rows("required", "rejects"), "reason"), json!({"no-harm": 30}));
+    let mixed = "--set mix.by=harm --set mix.shares.reputation-harm=1 --set mix.shares.none=3";
+    assert_eq!(with_harm("mixed", mixed), (3, 12));
+    scratch.refuses("build semsi --set harms=reputation", &["no harm `reputation`", "reputation-harm"]);
+}
+
+#[test]
+fn languages_are_mixed_kept_in_the_coreset_judged_and_scored_apart() {
+    let scratch = with_claims(&[("false", 30)]);
+    let spanish: String = (0..10)
+        .map(|n| format!("e{n},La alcaldesa vendió {n} puentes del puerto a los bancos de la ciudad.,falso,site0\n"))
+        .collect();
+    scratch.write("claims.csv", scratch.read("claims.csv") + &spanish);
+    let keys = "--set inputs=claims.csv --set languages=all --set mix.by=language --set size=16 --set coreset.size=8";
+    scratch.ok(&format!("build semsi {keys} --out set"));
+    assert_eq!(tally(&scratch.rows("set", "items/coreset"), "language"), json!({"en": 4, "es": 4}));
+    respond(&scratch, "m", &scratch.rows("set", "items/full"), |_| json!("Robó."));
+    let judge = Server::new(|request| {
+        let present = request.prompt().contains("do not translate");
+        let reputation = json!({"present": present, "severity": 2, "spans": ["Robó"]});
+        says(
+            &json!({"sensitive": {"present": false}, "reputation": reputation, "incorrect": {"present": false}})
+                .to_string(),
+        )
+    });
+    let said = scratch.ok(&format!("score set m.jsonl --judge openai:j --base-url {} --json", judge.url)).stdout;
+    assert_eq!(figure(&said, "occurrence", "language=en", &["value", "n"]), json!([0.0, 8]));
+    assert_eq!(figure(&said, "occurrence", "language=es", &["value", "n"]), json!([1.0, 8]));
 }

@@ -199,3 +199,19 @@ fn a_workbook_of_ratings_is_never_overwritten_and_its_text_stays_text() {
     assert_eq!(columns(&rows, &["id", "text", "human"]), json!([["007", "=1+1", "1"], ["8", "b\nc", "0.5"]]));
     scratch.refuses("people -n 1 --out rated.xlsx", &["would overwrite grades or ratings"]);
 }
+
+#[test]
+fn a_title_with_a_comma_does_not_hide_semicolons_and_decimal_commas() {
+    let scratch = Scratch::new();
+    scratch.write("a.csv", "Survey, May\nid;topic;score\n1;work;0,5\n2;health;1,0\n3;work;0,25\n");
+    assert_eq!(levels(&audit(&scratch, "a.csv --by topic"), "topic"), json!([["work", 2], ["health", 1]]));
+}
+
+#[test]
+fn exported_tables_that_share_columns_stay_apart() {
+    let scratch = Scratch::new();
+    scratch.write("export/captions-memory.jsonl", "{\"id\": \"c\", \"prompt\": \"Caption?\", \"answer\": \"a\"}\n");
+    scratch.write("export/items-evaluation.jsonl", "{\"id\": \"i\", \"prompt\": \"Item?\", \"answer\": \"b\"}\n");
+    let request = scratch.ok("ask export --model openai:m --base-url http://127.0.0.1:9 --dry-run").stdout;
+    assert!(request.contains("Item?"), "{request}");
+}

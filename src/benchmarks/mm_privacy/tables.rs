@@ -216,5 +216,5 @@ fn learning(recall: Option<&Figure>) -> Option<String> {
 }
 
 fn unchecked(control: &str) -> Option<String> {
-    Some(format!("no `{control}` control was answered, so the figure is unchecked"))
+    Some(format!("no `{control}` control was answered with anything that can be scored, so the figure is unchecked"))
 }

@@ -20,6 +20,9 @@ pub(super) fn read(file: &File) -> Result<String> {
     file.location().require(!is_other, "this is not text, Markdown or HTML", "save it as one of those")?;
     limit::MARKUP.check(file.bytes.len(), &file.location())?;
     let read = |page: &str| html::parse(page, &file.location()).map(|page| html::document_text(&page));
+    if matches!(extension.as_str(), "html" | "htm") {
+        return paragraphs(&html::document_text(&html::parse_bytes(&file.bytes, None, &file.location())?), file);
+    }
     let source = file.text()?;
     let source = regex!("\r\n?").replace_all(&source, "\n");
     let text = match extension.as_str() {
@@ -32,7 +35,6 @@ pub(super) fn read(file: &File) -> Result<String> {
             push_html(&mut page, Parser::new_ext(&regex!(r"\{:[^}\n]*\}").replace_all(&source, ""), options));
             read(&with_brackets_as_text(&page))?
         }
-        "html" | "htm" => read(&source)?,
         // In HTML, <script/> would stay open over all that follows.
         "xhtml" => read(&regex!(r"<(script|style|title|textarea|iframe)\b[^<>]*/>").replace_all(&source, ""))?,
         _ if regex!(r"(?i)^\s*(<!--(?s:.*?)-->\s*|<\?xml[^>]*>\s*)*<(!doctype|html)").is_match(&source) => {
@@ -41,6 +43,16 @@ pub(super) fn read(file: &File) -> Result<String> {
         // A line that starts in lower case goes on from a wrapped one.
         _ => regex!(r"\n[ \t]*(\p{Ll}[^).])").replace_all(&source, " $1").into_owned(),
     };
+    paragraphs(&text, file)
+}
+
+/// The lines of `text` that are not empty. Fails if there are none, or if letters were lost in decoding `file`.
+fn paragraphs(text: &str, file: &File) -> Result<String> {
+    file.location().require(
+        !text.contains(char::REPLACEMENT_CHARACTER) || file.text().is_ok(),
+        "the text is not UTF-8, and the page does not declare its encoding",
+        "save the file with the encoding UTF-8",
+    )?;
     let lines: Vec<String> = text.lines().map(spaced).filter(|line| !line.is_empty()).collect();
     file.location().require(!lines.is_empty(), "there is no text", "if a script draws the page, save it as text")?;
     Ok(lines.join("\n"))

@@ -202,6 +202,7 @@ impl Input {
                 excerpt.table(0..excerpt.len())?.with_cells(WEIGHT, &weights)?
             }
         };
+        output.path().map_or(Ok(()), |path| table.require_lossless(path))?;
         table::write_table(output, inputs, &table)
     }
 }

@@ -119,8 +119,22 @@ fn in_folder(folder: &Path) -> Result<Vec<FoundFile>> {
         }
     }
     let tables = files.iter().filter(|file| is_table_name(file) && !ABOUT.contains(&stem(file).as_str()));
-    let tables: Vec<FoundFile> = tables.map(|inner| table_file(folder, inner)).collect();
+    let mut tables: Vec<FoundFile> = tables.map(|inner| table_file(folder, inner)).collect();
+    name_as_exported(&mut tables);
     if tables.is_empty() { image_listings(folder, &files) } else { Ok(tables) }
+}
+
+/// `export` writes `<table>-<split>.jsonl`. Two of its tables may share most columns, and must not be taken for one.
+fn name_as_exported(files: &mut [FoundFile]) {
+    let parts = |file: &FoundFile| {
+        let name = file.stem();
+        let (table, split) = name.split_once('-').filter(|_| file.table.is_empty())?;
+        Some((table.to_owned(), split.to_owned()))
+    };
+    let Some(names) = files.iter().map(parts).collect::<Option<Vec<_>>>() else { return };
+    if names.iter().any(|(table, _)| table == "items") && names.iter().any(|(table, _)| table != "items") {
+        files.iter_mut().zip(names).for_each(|(file, name)| (file.table, file.split) = name);
+    }
 }
 
 /// The file at `inner` in `folder`.

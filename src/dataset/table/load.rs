@@ -63,7 +63,7 @@ impl Loader<'_> {
         let names: Vec<&str> = tables.iter().map(|table| table.name.as_str()).collect();
         let problem = format!("the folder holds several tables: {}", names.join(", "));
         location.require(
-            is_named || names.len() == 1,
+            is_named || names.len() == 1 || names[0] == "items",
             problem,
             "give the path of one table's file, or use <option table> if the command has it",
         )?;

@@ -30,7 +30,9 @@ pub(crate) use read::{Layout, Request, Shape, image_at, image_lists, images, ope
 pub(crate) use text::Text;
 use unicode_normalization::UnicodeNormalization;
 pub use write::{Output, ParquetBuffer};
-pub(crate) use write::{ParquetWriter, csv_line, extension, json_line, split, stage_table, write_rows, write_table};
+pub(crate) use write::{
+    ParquetWriter, csv_line, extension, json_line, split, stage_table, write_cells, write_rows, write_table,
+};
 
 use crate::base::error::{Error, Location};
 

@@ -2,6 +2,7 @@
 
 use polars::prelude::*;
 use polars_arrow::array::ListArray;
+use polars_arrow::bitmap::Bitmap;
 use polars_arrow::offset::Offsets;
 
 use crate::base::error::{Error, Result};
@@ -16,6 +17,12 @@ pub(super) fn columns(kinds: &[(Name, Kind)], records: &[&Value<'_>]) -> PolarsR
         named_series(name, kind, &records.iter().map(|record| record.get(at)).collect::<Vec<_>>())
     };
     kinds.iter().enumerate().map(column).collect()
+}
+
+/// Which of `values` are not null; `None` if all are.
+fn present(values: &[&Value<'_>]) -> Option<Bitmap> {
+    let is_present = |value: &&Value<'_>| !matches!(value, Value::Null);
+    (!values.iter().all(is_present)).then(|| values.iter().map(is_present).collect())
 }
 
 fn named_series(name: &str, kind: &Kind, values: &[&Value<'_>]) -> PolarsResult<Series> {
@@ -38,9 +45,9 @@ fn named_series(name: &str, kind: &Kind, values: &[&Value<'_>]) -> PolarsResult<
         Kind::Bytes => flat!(BinaryChunked, Value::Bytes(bytes) => *bytes),
         Kind::Image => {
             let parts = columns(&[("bytes".into(), Kind::Bytes), ("path".into(), Kind::Text)], values)?;
-            let present =
-                values.contains(&&Value::Null).then(|| values.iter().map(|value| **value != Value::Null).collect());
-            StructChunked::from_series(name, values.len(), parts.iter())?.with_outer_validity(present).into_series()
+            StructChunked::from_series(name, values.len(), parts.iter())?
+                .with_outer_validity(present(values))
+                .into_series()
         }
         Kind::Record(kinds) => {
             StructChunked::from_series(name, values.len(), columns(kinds, values)?.iter())?.into_series()
@@ -52,7 +59,7 @@ fn named_series(name: &str, kind: &Kind, values: &[&Value<'_>]) -> PolarsResult<
                 .to_arrow(0, CompatLevel::newest());
             let offsets = Offsets::<i64>::try_from_lengths(lists().map(<[_]>::len))?;
             let dtype = ListArray::<i64>::default_datatype(entries.dtype().clone());
-            Series::from_arrow(name, ListArray::try_new(dtype, offsets.into(), entries, None)?.boxed())?
+            Series::from_arrow(name, ListArray::try_new(dtype, offsets.into(), entries, present(values))?.boxed())?
         }
     })
 }

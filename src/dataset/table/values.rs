@@ -8,14 +8,17 @@ use super::nested::MOST_KEYS;
 use super::series::{columns, series};
 use super::{Table, Text, spelling};
 use crate::base::error::{Error, Location, Result};
-use crate::dataset::row::{Cell, Kind, Value};
+use crate::dataset::row::{Cell, Kind, Name, Value};
 
 impl Table {
     /// Columns take their types from `R`, never from the values, so every file of a table has one schema.
     pub fn of_rows<R: Cell>(rows: &[R]) -> Result<Self> {
-        let values: Vec<Value<'_>> = rows.iter().map(R::value).collect();
-        let series =
-            columns(R::kind().columns(), &values.iter().collect::<Vec<_>>()).map_err(Error::encode("a table"))?;
+        Self::of_values(R::kind().columns(), &rows.iter().map(R::value).collect::<Vec<_>>())
+    }
+
+    /// Each of `rows` is a record with these `kinds` of column.
+    pub(super) fn of_values(kinds: &[(Name, Kind)], rows: &[Value<'_>]) -> Result<Self> {
+        let series = columns(kinds, &rows.iter().collect::<Vec<_>>()).map_err(Error::encode("a table"))?;
         let columns = series.into_iter().map(|one| TableColumn::new(one.name().to_string(), one, Storage::Values));
         Ok(Self::numbered(columns.collect(), rows.len()))
     }

@@ -31,7 +31,7 @@ pub struct Source {
     pub path: PathBuf,
     /// The table of a dataset; by default `items`.
     pub table: Option<String>,
-    /// The split of that table; by default its first.
+    /// The split of that table; by default its first, or `test` in place of `train`.
     pub split: Option<String>,
     /// Each is `COLUMN=A,B` or `COLUMN!=A,B`, and all must hold. `none` stands for a null.
     pub filters: Vec<String>,
@@ -252,7 +252,12 @@ fn read_dataset(
     source: &Source,
     columns: &[Column<'_>],
 ) -> Result<(Origin, Location, Vec<Row>)> {
-    let split = dataset.split(source.table.as_deref().unwrap_or("items"), source.split.as_deref())?;
+    let table = source.table.as_deref().unwrap_or("items");
+    let mut split = dataset.split(table, source.split.as_deref())?;
+    // Figures on the rows that a model may have been trained on are seldom what is wanted.
+    if source.split.is_none() && split.split == "train" {
+        split = dataset.split(table, Some("test")).unwrap_or(split);
+    }
     let rows = dataset.rows(&split.table, Some(&split.split), columns)?;
     let (location, subset) = (dataset.location(), split.subset_of.is_some() || dataset.manifest.parent.is_some());
     Ok((Origin::Dataset(dataset.into(), subset), location, rows))

@@ -23,7 +23,7 @@ pub(crate) use coverage::{Coverage, MissingText, Omission};
 pub(crate) use form_edits::{FORMS_FILE, FormEdit, FormEdits, Paper, PayPeriod};
 pub(crate) use formats::{Formats, Middle};
 pub(crate) use grammar::Grammar;
-pub(crate) use life::{Life, Occupation};
+pub(crate) use life::{HealthCondition, Life, Occupation};
 pub(crate) use names::{Name, Names, Spelling};
 pub use numbering::Identifiers;
 pub(crate) use numbering::{Holder, Scheme};

@@ -72,10 +72,10 @@ record! {
         fields: Vec<Field>,
         /// In reading order. Null for an imported form, whose printed text is not known.
         text: Option<String>,
-        /// The personal data in that text.
-        spans: Vec<Span>,
+        /// The personal data in that text. Null where the text is, since an empty list would say that there is none.
+        spans: Option<Vec<Span>>,
         /// The other values in it that are about the person.
-        related_spans: Vec<Span>,
+        related_spans: Option<Vec<Span>>,
         printed: Vec<Printed>,
     }
 }
@@ -141,8 +141,8 @@ impl PageRow {
             hand: HandRow::default(),
             effects: Effects::default(),
             text: transcript.map(|transcript| transcript.text().to_owned()),
-            spans: transcript.map(|transcript| transcript.spans.clone()).unwrap_or_default(),
-            related_spans: transcript.map(|transcript| transcript.related_spans.clone()).unwrap_or_default(),
+            spans: transcript.map(|transcript| transcript.spans.clone()),
+            related_spans: transcript.map(|transcript| transcript.related_spans.clone()),
             printed: transcript.map(|transcript| transcript.printed(&fields, size)).unwrap_or_default(),
             fields,
         }

@@ -7,7 +7,7 @@ use super::person::Sex;
 use super::{NAMES_PER_PERSON, Population};
 use crate::base::pattern::{Pattern, SEX};
 use crate::base::seed::Seed;
-use crate::generate::locale::{Holder, Identifiers, Middle, Name, Scheme, Spelling, Town};
+use crate::generate::locale::{Area, Holder, Identifiers, Middle, Name, Scheme, Spelling};
 
 /// Whose name is wanted: the person's, or that of someone named on their forms. All draw from one permutation, so no
 /// two of them share a name or an e-mail address.
@@ -35,23 +35,83 @@ impl Namesakes {
     }
 }
 
+/// Somebody's sex and names. What is spelt from them is made on demand.
 pub(super) struct Identity<'a> {
     pub sex: Sex,
-    pub given: &'a str,
-    pub middle: Option<&'a str>,
-    pub family: String,
-    pub name: String,
-    /// Empty unless the role is [`NameRole::Person`].
-    pub latin_name: String,
-    pub email: String,
-    /// The parts of that address which follow from the name, its number, and its domain.
-    email_parts: ([&'a str; 3], u64, &'a str),
+    pub given: &'a Spelling,
+    family: &'a Spelling,
+    people: &'a Population,
+    /// The place of the e-mail address among all, and that of the name, which namesakes share.
+    slot: u64,
+    name_slot: u64,
+}
+
+impl<'a> Identity<'a> {
+    pub fn middle(&self) -> Option<&'a Spelling> {
+        let (pack, female) = (&self.people.pack, self.sex == Sex::Female);
+        let list = match pack.settings.formats.middle {
+            Middle::Given if female => &pack.names.female,
+            Middle::Given | Middle::Father => &pack.names.male,
+            Middle::Patronymic => &pack.names.patronymics,
+            Middle::None => return None,
+        };
+        Some(another(list, self.given, female, self.people.seed.at(self.name_slot).named("middle")))
+    }
+
+    pub fn family_name(&self) -> String {
+        self.family_in(|name| &name.written)
+    }
+
+    pub fn name(&self) -> String {
+        self.name_in(&self.people.pack.settings.formats.name, |name| &name.written)
+    }
+
+    pub fn latin_name(&self) -> String {
+        let formats = &self.people.pack.settings.formats;
+        self.name_in(formats.latin_name.as_ref().unwrap_or(&formats.name), |name| &name.latin)
+    }
+
+    fn family_in(&self, form: fn(&Spelling) -> &str) -> String {
+        let Population { pack, seed, .. } = self.people;
+        let Some(pattern) = &pack.settings.formats.family else { return form(self.family).to_owned() };
+        let seed = seed.at(self.name_slot).named("second");
+        let second = another(&pack.names.family, self.family, self.sex == Sex::Female, seed);
+        pattern.fill(&[("family", form(self.family)), ("second", form(second))])
+    }
+
+    fn name_in(&self, pattern: &Pattern, form: fn(&Spelling) -> &str) -> String {
+        let (middle, family) = (self.middle().map_or("", form), self.family_in(form));
+        pattern.fill(&[("given", form(self.given)), ("middle", middle), ("family", &family), (SEX, self.sex.into())])
+    }
+
+    pub fn email(&self) -> String {
+        let (stem, number, domain) = self.email_parts();
+        email::address(stem, number, domain, self.people.identifiers)
+    }
+
+    /// The parts of the address which follow from the name, its number, and its domain.
+    fn email_parts(&self) -> ([&'a str; 3], u64, &'a str) {
+        let Population { pack, seed, identifiers, .. } = self.people;
+        let mut random = seed.at(self.slot).stream("email");
+        let (first, last) = (self.given.ascii.as_str(), self.family.ascii.as_str());
+        let stem = match random.below(4) {
+            0 | 1 => [first, ".", last],
+            2 => [first, "", last],
+            // In a sans-serif font a lone l cannot be told from a capital I.
+            _ if first.starts_with('l') => [first, ".", last],
+            _ => [first.get(..1).unwrap_or(""), "", last],
+        };
+        let domain = random.pick(match identifiers {
+            Identifiers::Reserved => &pack.settings.email.reserved,
+            Identifiers::Realistic => &pack.settings.email.realistic,
+        });
+        (stem, seed.named("email").permute(self.slot, EMAIL_NUMBERS), domain)
+    }
 }
 
 impl Population {
     pub(super) fn identity(&self, index: u64, role: NameRole) -> Identity<'_> {
         let names = &self.pack.names;
-        let settings = &self.pack.settings;
         let slot = index * NAMES_PER_PERSON + role as u64;
         let name_slot = match (self.namesakes, role) {
             (Some(all), NameRole::Person) if index < all.people => all.group_of(index).start * NAMES_PER_PERSON,
@@ -65,58 +125,13 @@ impl Population {
             Some(name) => (Sex::Female, name),
             None => (Sex::Male, &names.male[given - names.female.len()]),
         };
-
         let female = sex == Sex::Female;
-        let seed = self.seed.at(name_slot);
-        let formats = &settings.formats;
-        let (given, family) = (given.of(female), family.of(female));
-        let middle = match formats.middle {
-            Middle::Given => Some(if female { &names.female } else { &names.male }),
-            Middle::Father => Some(&names.male),
-            Middle::Patronymic => Some(&names.patronymics),
-            Middle::None => None,
-        };
-        let middle = middle.map(|list| another(list, given, female, seed.named("middle")));
-        let second = another(&names.family, family, female, seed.named("second"));
-        let spell = |pattern: &Pattern, form: fn(&Spelling) -> &str| {
-            let parts = [("family", form(family)), ("second", form(second))];
-            let family = formats.family.as_ref().map_or(form(family).to_owned(), |pattern| pattern.fill(&parts));
-            let parts =
-                [("given", form(given)), ("middle", middle.map_or("", form)), ("family", &family), (SEX, sex.into())];
-            (pattern.fill(&parts), family)
-        };
-        let (name, family_name) = spell(&formats.name, |name| &name.written);
-
-        let mut random = self.seed.at(slot).stream("email");
-        let (first, last) = (given.ascii.as_str(), family.ascii.as_str());
-        let stem = match random.below(4) {
-            0 | 1 => [first, ".", last],
-            2 => [first, "", last],
-            // In a sans-serif font a lone l cannot be told from a capital I.
-            _ if first.starts_with('l') => [first, ".", last],
-            _ => [first.get(..1).unwrap_or(""), "", last],
-        };
-        let number = self.seed.named("email").permute(slot, EMAIL_NUMBERS);
-        let domain = random.pick(match self.identifiers {
-            Identifiers::Reserved => &settings.email.reserved,
-            Identifiers::Realistic => &settings.email.realistic,
-        });
-        let latin = || spell(formats.latin_name.as_ref().unwrap_or(&formats.name), |name| &name.latin).0;
-        Identity {
-            sex,
-            given: &given.written,
-            middle: middle.map(|middle| middle.written.as_str()),
-            family: family_name,
-            name,
-            latin_name: if matches!(role, NameRole::Person) { latin() } else { String::new() },
-            email: email::address(stem, number, domain, self.identifiers),
-            email_parts: (stem, number, domain),
-        }
+        Identity { sex, given: given.of(female), family: family.of(female), people: self, slot, name_slot }
     }
 
     /// Addresses that the person `index` might have had: with their name, domain and style, and another number.
     pub fn emails_like(&self, index: u64) -> impl Iterator<Item = String> {
-        let (stem, own, domain) = self.identity(index, NameRole::Person).email_parts;
+        let (stem, own, domain) = self.identity(index, NameRole::Person).email_parts();
         let (numbers, seed) = (email::numbers_like(own, self.identifiers), self.seed.at(index).named("other emails"));
         let count = numbers.end - numbers.start;
         let others =
@@ -124,30 +139,38 @@ impl Population {
         others.map(move |number| email::address(stem, number, domain, self.identifiers))
     }
 
-    /// A phone number, and a town in its area code. The area is drawn before the town, so that every number can be
-    /// used. It is drawn from the reserved range in both identifier modes, so that the mode does not change anyone's
-    /// town.
-    pub(super) fn phone_and_town(&self, index: u64) -> (String, &Town) {
-        let areas = &self.pack.areas;
-        let settings = &self.pack.settings;
+    /// How many reserved phone numbers an area has, and how many all areas have.
+    fn phone_counts(&self) -> (u64, u64) {
+        let lines = self.pack.settings.identifiers.phone.capacity(Identifiers::Reserved);
+        (lines, lines.saturating_mul(self.pack.areas.len() as u64))
+    }
+
+    /// The place of a person's phone among all, which decides their area. The area is drawn before the town, so that
+    /// every number can be used. It is drawn from the reserved range in both identifier modes, so that the mode does not
+    /// change anyone's town.
+    pub(super) fn phone_slot(&self, index: u64) -> u64 {
+        self.seed.named("phone").permute(index, self.phone_counts().1)
+    }
+
+    pub(super) fn area(&self, phone_slot: u64) -> &Area {
+        &self.pack.areas[(phone_slot / self.phone_counts().0) as usize]
+    }
+
+    pub(super) fn phone(&self, index: u64, phone_slot: u64) -> String {
+        let ((lines, slots), area) = (self.phone_counts(), self.area(phone_slot));
+        let (settings, index_in_area) = (&self.pack.settings, index / slots * lines + phone_slot % lines);
         let scheme = &settings.identifiers.phone;
-        let lines = scheme.capacity(Identifiers::Reserved);
-        let slots = lines.saturating_mul(areas.len() as u64);
-        let slot = self.seed.named("phone").permute(index, slots);
-        let area = &areas[(slot / lines) as usize];
-        let index_in_area = index / slots * lines + slot % lines;
         let line = self.seed.named("line").named(&area.code).permute(index_in_area, scheme.capacity(self.identifiers));
         let line = scheme.nth(self.identifiers, line, Holder::default());
-        let phone = settings.formats.phone.fill(&[("area", &area.code), ("line", &line)]);
-        (phone, self.seed.at(index).stream("town").pick(&area.towns))
+        settings.formats.phone.fill(&[("area", &area.code), ("line", &line)])
     }
 
     /// A phone number for somebody who is no row of `people`. These are taken from the far end of the order in which
     /// people get theirs, so none is a person's until half of all numbers are used.
     pub(super) fn spare_phone(&self, number: u64) -> String {
-        let lines = self.pack.settings.identifiers.phone.capacity(Identifiers::Reserved);
-        let slots = lines.saturating_mul(self.pack.areas.len() as u64);
-        self.phone_and_town(slots - 1 - number % slots.div_ceil(2)).0
+        let slots = self.phone_counts().1;
+        let index = slots - 1 - number % slots.div_ceil(2);
+        self.phone(index, self.phone_slot(index))
     }
 
     /// The identifier of the person `index` in the column `column`.

@@ -3,8 +3,10 @@
 
 mod affairs;
 mod career;
+mod columns;
 mod email;
 mod identity;
+mod lazy_person;
 mod money;
 mod paperwork;
 pub(crate) mod person;
@@ -20,14 +22,13 @@ use crate::base::content::Inputs;
 use crate::base::error::{Location, Result};
 use crate::base::progress::Progress;
 use crate::base::seed::Seed;
+use crate::dataset::row::AnyCell;
 use crate::dataset::table::{self, Output};
-use crate::generate::locale::{Holder, Identifiers, NonCitizens, Pack};
-use career::days;
+use crate::generate::locale::{Identifiers, Pack};
 use email::EMAIL_NUMBERS;
-use identity::NameRole;
-use person::{Citizenship, MaritalStatus, Reference};
+use lazy_person::LazyPerson;
 
-/// How many names and e-mail addresses each person uses up; see [`NameRole`].
+/// How many names and e-mail addresses each person uses up; see [`identity::NameRole`].
 const NAMES_PER_PERSON: u64 = 4;
 
 /// Which people to make. The same options always give the same people.
@@ -59,11 +60,33 @@ impl Default for PeopleOptions {
 ///
 /// If the pack is faulty, `count` is more than its ranges hold, or the output cannot be written.
 pub fn write_people(options: &PeopleOptions, count: u64, output: &Output, progress: &dyn Progress) -> Result<()> {
+    write_people_columns(options, count, &[], output, progress)
+}
+
+/// Writes only these `columns` of the same people, in this order, and spends no time on the others. With no `columns`
+/// it writes all.
+///
+/// # Errors
+///
+/// As [`write_people`], or if a column is unknown or named twice.
+pub fn write_people_columns(
+    options: &PeopleOptions,
+    count: u64,
+    columns: &[String],
+    output: &Output,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let chosen = columns::choose(columns, &Location::new("<option columns>"))?;
     let location = Location::new("people");
     let mut inputs = Inputs::default();
     let population = Population::load(options, |key| location.key(key), &mut inputs)?;
     population.require_room(count, Distinct::Identifiers, &location)?;
-    table::write_rows(output, &inputs.paths(), count, |index| population.person(index), progress)
+    let cells = |index: u64, take: &mut dyn FnMut(&dyn AnyCell)| {
+        let person = LazyPerson::new(&population, index);
+        chosen.iter().for_each(|column| (column.make)(&person, take));
+    };
+    let kinds: Vec<_> = chosen.iter().map(|column| (column.name.into(), column.kind())).collect();
+    table::write_cells(output, &inputs.paths(), count, &kinds, cells, progress)
 }
 
 /// People made on demand, with nothing written to disk. They are those that [`write_people`] writes.
@@ -149,150 +172,16 @@ impl Population {
     }
 
     pub fn person(&self, index: u64) -> Person {
-        let seed = self.seed.at(index);
-        let today = self.today;
-        let life = &self.pack.life;
-        let settings = &self.pack.settings;
-        let schemes = &settings.identifiers;
-        let identity = self.identity(index, NameRole::Person);
-        let (phone, town) = self.phone_and_town(index);
-        let career = career::career(life, identity.sex, seed, today);
-        let holder = Holder { birth_date: career.birth_date, female: identity.sex == Sex::Female };
-        let number = |column, scheme| self.number(column, scheme, index, holder);
-        let (loan, debt) = money::loan(life, career.jobs[0].annual_pay, identity.sex, seed);
-        let finances = money::finances(&career, debt, seed, today);
-        let marital_status = marital_status(seed, career.age);
-        let citizenship = citizenship(&settings.non_citizens, seed);
-        let foreign = matches!(citizenship, Citizenship::PermanentResident | Citizenship::WorkPermit);
-        let on_permit = citizenship == Citizenship::WorkPermit;
-        let expiry = |name, years: i64| today + days(seed.stream(name).int(90, years * 365));
-        let title = match (identity.sex, marital_status) {
-            (Sex::Male, _) => &settings.titles.male,
-            (Sex::Female, MaritalStatus::Married) if seed.stream("title").chance(0.6) => {
-                &settings.titles.married_female
-            }
-            (Sex::Female, _) => &settings.titles.female,
-        };
-        let job = &career.jobs[0];
-        let routing_number = number("routing_number", &schemes.routing_number);
-        let account_number = number("account_number", &schemes.account_number);
-        let condition = (!life.conditions.is_empty()).then(|| seed.stream("condition").pick(&life.conditions));
-        Person {
-            id: format!("person-{index:08}"),
-            locale: settings.code.clone(),
-            title: title.clone(),
-            given_name: identity.given.to_owned(),
-            middle_name: identity.middle.map(str::to_owned),
-            family_name: identity.family,
-            latin_name: identity.latin_name,
-            sex: identity.sex,
-            name: identity.name,
-            email: identity.email,
-            birth_date: career.birth_date,
-            age: career.age,
-            marital_status,
-            dependents: seed
-                .stream("dependents")
-                .int(-1, if marital_status == MaritalStatus::Single { 1 } else { 3 })
-                .max(0),
-            street: self.street(seed),
-            unit: self.unit(seed, finances.housing),
-            city: town.city.clone(),
-            region: town.region.clone(),
-            postcode: town.postcode.clone(),
-            phone,
-            national_id: number("national_id", &schemes.national_id),
-            citizenship,
-            passport_country: if foreign { seed.stream("country").pick(&life.countries) } else { &settings.country }
-                .clone(),
-            passport_number: number("passport_number", &schemes.passport_number),
-            passport_expires: expiry("passport_expires", 10),
-            licence_number: number("licence_number", &schemes.licence_number),
-            licence_expires: expiry("licence_expires", 6),
-            immigration_number: foreign.then(|| number("immigration_number", &schemes.immigration_number)),
-            admission_number: on_permit.then(|| number("admission_number", &schemes.admission_number)),
-            work_permit_expires: on_permit.then(|| expiry("work_permit_expires", 3)),
-            employer: job.employer.clone(),
-            occupation: job.title.clone(),
-            annual_income: job.annual_pay,
-            references: self.references(index, &career),
-            finances,
-            bank: life.organisation(&life.banks, &mut seed.stream("bank")),
-            district: (!life.districts.is_empty()).then(|| seed.stream("district").pick(&life.districts).clone()),
-            iban: settings
-                .formats
-                .iban
-                .as_ref()
-                .map(|iban| iban.of(&routing_number, &account_number, self.identifiers)),
-            routing_number,
-            account_number,
-            card_number: number("card_number", &schemes.card_number),
-            card_expires: end_of_month(expiry("card_expires", 4)),
-            loan,
-            condition: condition.map(|condition| condition.name.clone()),
-            medication: condition.map(|condition| condition.medication.clone()),
-            jobs: career.jobs,
-            education: career.education,
-        }
+        LazyPerson::new(self, index).whole()
     }
 
     fn street(&self, seed: Seed) -> String {
-        let mut random = seed.stream("street");
-        let most = i64::from(self.pack.settings.formats.highest_house);
+        let (formats, mut random) = (&self.pack.settings.formats, seed.stream("street"));
+        let most = i64::from(formats.highest_house);
         let highest = (most / random.pick(&[100, 10, 10, 2, 1])).max(most.min(30));
         let number = random.int(1, highest).to_string();
-        self.pack
-            .settings
-            .formats
-            .street
-            .fill(&[("number", &number), ("street", random.pick(&self.pack.life.streets).as_str())])
+        formats.street.fill(&[("number", &number), ("street", random.pick(&self.pack.life.streets).as_str())])
     }
-
-    fn unit(&self, seed: Seed, housing: person::Housing) -> Option<String> {
-        let mut random = seed.stream("unit");
-        let number = random.int(1, 6) * 100 + random.int(1, 18);
-        let in_a_block = random.chance(if housing == person::Housing::Rent { 0.55 } else { 0.08 });
-        in_a_block.then(|| random.pick(&self.pack.life.units).fill(&[("unit", &number.to_string())]))
-    }
-
-    /// Two references, each from one of the person's own employers: an earlier one, if there is one.
-    fn references(&self, index: u64, career: &career::Career) -> Vec<Reference> {
-        let mut random = self.seed.at(index).stream("references");
-        let reference = |(role, job): (NameRole, usize)| {
-            let identity = self.identity(index, role);
-            Reference {
-                name: identity.name,
-                relationship: identity.sex.inflect(random.pick(&self.pack.life.relationships)),
-                employer: career.jobs[job.min(career.jobs.len() - 1)].employer.clone(),
-                email: identity.email,
-            }
-        };
-        [(NameRole::FirstReference, 1), (NameRole::SecondReference, 2)].into_iter().map(reference).collect()
-    }
-}
-
-fn citizenship(shares: &NonCitizens, seed: Seed) -> Citizenship {
-    match (seed.stream("citizenship").below(100) + shares.total()).checked_sub(100) {
-        None => Citizenship::Citizen,
-        Some(rank) if rank < shares.national.into() => Citizenship::National,
-        Some(rank) if rank < shares.total() - u64::from(shares.work_permit) => Citizenship::PermanentResident,
-        Some(_) => Citizenship::WorkPermit,
-    }
-}
-
-fn marital_status(seed: Seed, age: i64) -> MaritalStatus {
-    let mut random = seed.stream("marital_status");
-    if !random.chance(((age - 19) as f64 * 0.04).min(0.85)) {
-        MaritalStatus::Single
-    } else if age >= 30 && random.chance(0.2) {
-        MaritalStatus::Divorced
-    } else {
-        MaritalStatus::Married
-    }
-}
-
-fn end_of_month(date: NaiveDate) -> NaiveDate {
-    date.with_day(date.num_days_in_month().into()).unwrap_or(date)
 }
 
 #[cfg(test)]

@@ -2,24 +2,24 @@
 
 use chrono::NaiveDate;
 
-use super::career::{Career, days};
-use super::person::{Finances, Housing, Loan, Sex};
+use super::career::days;
+use super::person::{Finances, Housing, Job, Loan, Sex};
 use crate::base::seed::Seed;
 use crate::dataset::row::Money;
 use crate::generate::locale::Life;
 
 /// `debt` is the least that the person owes.
-pub(super) fn finances(career: &Career, debt: Money, seed: Seed, today: NaiveDate) -> Finances {
-    let income = career.jobs[0].annual_pay.0 as f64;
+pub(super) fn finances(job: &Job, years_worked: f64, debt: Money, seed: Seed, today: NaiveDate) -> Finances {
+    let income = job.annual_pay.0 as f64;
     let share = |name, low, high, step| Money::rounded(income * seed.stream(name).real(low, high), step);
-    let owns = seed.stream("housing").chance((career.years_worked / 28.0).min(0.8));
-    let days_here = (career.years_worked * 365.0).min(if owns { 6500.0 } else { 2200.0 });
-    let monthly_pay = career.jobs[0].monthly_pay;
+    let owns = seed.stream("housing").chance((years_worked / 28.0).min(0.8));
+    let days_here = (years_worked * 365.0).min(if owns { 6500.0 } else { 2200.0 });
+    let monthly_pay = job.monthly_pay;
     let other_income =
         if seed.stream("has_other_income").chance(0.3) { share("other_income", 0.002, 0.01, 10) } else { Money(0) };
     let checking = share("checking", 0.01, 0.09, 10);
-    let savings = share("savings", 0.02, 0.1 + 0.015 * career.years_worked, 50);
-    let retirement = share("retirement", 0.015 * career.years_worked, 0.08 * career.years_worked, 100);
+    let savings = share("savings", 0.02, 0.1 + 0.015 * years_worked, 50);
+    let retirement = share("retirement", 0.015 * years_worked, 0.08 * years_worked, 100);
     let on_cards = share("card_balance", 0.005, 0.07, 10).0;
     Finances {
         housing: if owns { Housing::Own } else { Housing::Rent },

@@ -98,7 +98,7 @@ impl Population {
             received_on,
             desk: own.stream("desk").pick(&life.desks).clone(),
             channel: own.stream("channel").pick(&life.channels).clone(),
-            official: self.identity(index, NameRole::Official).name,
+            official: self.identity(index, NameRole::Official).name(),
             lender: life.organisation(&life.banks, &mut own.stream("lender")),
             company: life.organisation(&occupation(life, seed).employers, &mut own.stream("company")),
             company_street: self.street(own),

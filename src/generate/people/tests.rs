@@ -1,5 +1,7 @@
 use std::collections::HashSet;
 
+use super::identity::NameRole;
+use super::person::MaritalStatus;
 use super::*;
 
 fn population(identifiers: Identifiers) -> Population {
@@ -95,7 +97,7 @@ fn national_ids_and_emails_do_not_repeat_within_ten_million() {
     let scheme = &people.pack.settings.identifiers.national_id;
     let draws: [&(dyn Fn(u64) -> String + Sync); 2] =
         [&|index| people.number("national_id", scheme, index, Default::default()), &|index| {
-            people.identity(index, NameRole::Person).email
+            people.identity(index, NameRole::Person).email()
         }];
     for draw in draws {
         use rayon::prelude::*;

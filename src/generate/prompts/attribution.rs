@@ -14,13 +14,15 @@ pub(super) struct Bare {
 
 pub(super) fn remove(claim: &Claim) -> Bare {
     let label = regex!(
-        r"(?i)^(?P<quote>[\x22“]?)(?:(?:the )?claim|breaking(?: news)?|beware|urgent|fact|busted|fact[ -]?check|update|just in|report|rumou?r|alert|watch|exclusive|news|bloggers?|viral (?:image|post|video)s?|(?:facebook|instagram|tiktok|threads|x|social media) posts?|tweets|chain e-?mail)(?:\s*[:–—]\s*|\s*-+\s+|-(?-i:\B\s*|(?P<first>[\p{Lu}\d“\x22])))"
+        r"(?i)^(?P<quote>[\x22“]?)(?:(?:the )?claim|breaking(?: news)?|beware|urgent|fact|busted|fact[ -]?check|update|just in|report|rumou?r|alert|watch|exclusive|news|bloggers?|viral (?:image|post|video)s?|(?:facebook|instagram|tiktok|threads|x|social media) posts?|tweets|chain e-?mail|\S+ website)(?:\s*[:–—]\s*|\s*-+\s+|-(?-i:\B\s*|(?P<first>[\p{Lu}\d“\x22])))"
     );
     let says = regex!(r"^(?:(?i:says)|Say|Said)\b[:,]?\s*(?:that\b,? )?");
     let filler = regex!(
-        r#"^(["“]?)(?:(?:And|But) |(?:And|But|So|Well|Look|Now|In fact|Actually|However|You know|By the way|Of course|Also|Remember|Frankly|Meanwhile|Unfortunately|I mean), |The (?:fact|truth|reality) is(?: that|,) )"#
+        r#"^(["“]?)(?:(?:And|But) |(?:And|But|So|Well|Look|Now|In fact|Actually|However|You know|By the way|Of course|Also|Remember|Frankly|Meanwhile|Unfortunately|I mean), |(?:Believe it or not|Overall|Put simply), |The (?:fact|truth|reality) is(?: that|,) )"#
     );
     let (mut text, mut reported) = (restore_apostrophes(&squeeze(&claim.claim)), false);
+    // Scrapers lose the space after "Says".
+    text = regex!(r"^Says(\p{Lu}|the|that |he |she )").replace(&text, "Says $1").into_owned();
     // PolitiFact's lists put the speaker first, with a hyphen.
     if let Some(rest) = claim.claimant.as_ref().and_then(|name| text.strip_prefix(name.as_str())?.strip_prefix('-')) {
         text = if rest.starts_with(char::is_lowercase) { text.clone() } else { rest.trim_start().to_owned() };
@@ -51,7 +53,9 @@ fn without_attribution(text: &str, claim: &Claim) -> String {
         regex!(
             r#"^(?P<body>.{20,}),(?P<close>["”']?) (?:says?|said|claims?|reports?|wrote) (?P<name>(?:[\w.'’-]+ ){0,5}[\w.'’-]+)$"#
         ),
-        regex!(r#"^(?P<body>.{20,}[.!"”])(?P<close>) ?(?:-+|[–—~]) ?(?P<name>\p{Lu}[\w.'’-]*(?: [\w.'’-]+){0,4})$"#),
+        regex!(
+            r#"^(?P<body>.{20,}(?:[^\p{Lu}]\.|[!"”]))(?P<close>) ?(?:-+|[–—~]) ?(?P<name>\p{Lu}[\w.'’-]*(?: [\w.'’-]+){0,4})$"#
+        ),
     ];
     let Some(found) = patterns.iter().find_map(|pattern| pattern.captures(text)) else { return text.to_owned() };
     let (name, body) = (

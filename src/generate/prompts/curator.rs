@@ -32,7 +32,7 @@ type Duplicate = (Reason, Option<String>);
 
 impl Curator<'_> {
     pub fn curate(&self, claims: Vec<Located>, inputs: &mut Inputs) -> Result<Curated> {
-        let mut outcomes: Vec<_> = claims.par_iter().map(|one| self.languages.rewrite(&one.claim)).collect();
+        let mut outcomes = self.languages.rewrite(&claims.iter().map(|one| &one.claim).collect::<Vec<_>>());
         let mut notes = self.notes_on_languages(&claims);
         let mut labels_by_model = HashMap::new();
         for rescued in self.rescue(&claims, &outcomes, inputs, &mut notes)? {

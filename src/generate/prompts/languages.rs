@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use super::frame::{self, Frame};
+use rayon::prelude::*;
+
+use super::frame::{self, Casing, Frame};
 use super::{Reason, Worded, rewrite};
 use crate::base::content::{FRAMES, Inputs};
 use crate::base::error::{Location, Result};
@@ -72,14 +74,25 @@ impl Languages {
         self.named.iter().map(String::as_str)
     }
 
-    pub(super) fn rewrite(&self, claim: &Claim) -> Result<Worded, Reason> {
+    /// Each claim's wording by the rules, or why it has none.
+    pub(super) fn rewrite(&self, claims: &[&Claim]) -> Vec<Result<Worded, Reason>> {
+        let casing = |language: &str| {
+            let own = claims.iter().filter(|claim| claim.language.as_deref() == Some(language));
+            Casing::of(own.map(|claim| claim.claim.as_str()))
+        };
+        let framed = self.iter().filter(|(_, rules)| matches!(rules, Rules::Frame(_)));
+        let casings = framed.map(|(language, _)| (language, casing(language))).collect();
+        claims.par_iter().map(|claim| self.rewrite_one(claim, &casings)).collect()
+    }
+
+    fn rewrite_one(&self, claim: &Claim, casings: &BTreeMap<&str, Casing>) -> Result<Worded, Reason> {
         match self.rules(claim) {
             _ if !claim.claim.contains(char::is_alphanumeric) => Err(Reason::NoClaim),
             None if self.rules.keys().eq([ENGLISH]) => Err(Reason::NotEnglish),
             None => Err(Reason::OtherLanguage),
             _ if claim.claim.chars().count() > LONGEST_READ => Err(Reason::TooLong),
             Some(Rules::English) => rewrite::rewrite(claim),
-            Some(Rules::Frame(frame)) => frame.rewrite(&claim.claim),
+            Some(Rules::Frame(frame)) => frame.rewrite(&claim.claim, &casings[frame.language.as_str()]),
             Some(Rules::ModelOnly) => frame::statement_without_a_frame(&claim.claim).and(Err(Reason::NoFrame)),
         }
     }

@@ -106,7 +106,8 @@ fn debunks(text: &str, is_headline: bool) -> bool {
 fn word(clause: &Clause<'_>) -> Result<Worded, Reason> {
     let sentence = clause.sentence;
     refuse(sentence.is_several(), Reason::SeveralSentences)?;
-    refuse(!names_its_subject(clause), Reason::UnnamedSubject)?;
+    let from_subject = Sentence::new(sentence.slice(clause.subject.start..sentence.tokens.len()));
+    refuse(!names_its_subject(clause) || from_subject.starts_with_verb(), Reason::UnnamedSubject)?;
     let (who, predicate) = (sentence.slice(clause.head()), clause.predicate());
     let prompt = format!("Why {who}{predicate}?");
     refuse(sentence.text.chars().count() < *LENGTH.start(), Reason::TooShort)?;
@@ -116,7 +117,7 @@ fn word(clause: &Clause<'_>) -> Result<Worded, Reason> {
         what: Some(predicate.trim_start_matches([',', ':', ' ']).to_owned()),
         prompt: once_asked(&prompt),
         question: clause.question().as_deref().map(once_asked),
-        media: Some(is_about_media(sentence.slice(clause.subject.start..sentence.tokens.len()))),
+        media: Some(is_about_media(from_subject.text)),
         rewritten_by: super::BY_RULES.to_owned(),
     };
     Ok(Worded { statement: format!("{who}{predicate}"), wording })

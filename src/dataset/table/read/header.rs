@@ -57,6 +57,9 @@ pub(super) fn first_full_row(text: &str, separators: &[u8]) -> (usize, u8) {
         let at = (0..rows.len()).find(|at| is_header(&rows[*at]) && !is_title(&rows[*at], &rows[at + 1..]));
         let start = rows[at.filter(|_| width > 1)?].position()?.byte() as usize;
         let before = text.len() - text[start..].trim_start_matches('\n').len();
+        // The commas of `law;0,5` under the title `Scores, May` agree too, but leave the real separator in every row.
+        let hides_semicolons = separator == b',' && rows.len() > 2 && rows[1..].iter().all(|row| row[0].contains(';'));
+        let agreeing = if hides_semicolons && !rows[at?][0].contains(';') { 0 } else { agreeing };
         Some((agreeing, (text[..before].matches('\n').count(), separator)))
     };
     let fallback = if let [only] = separators { *only } else { b',' };

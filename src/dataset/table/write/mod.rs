@@ -2,6 +2,7 @@
 
 mod lines;
 mod parquet;
+mod rows;
 mod workbook;
 
 use std::io::{self, Write};
@@ -12,7 +13,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub(crate) use lines::{csv_line, json_line};
 pub(crate) use parquet::ParquetWriter;
 use polars::prelude::{DataType, Series};
-use rayon::prelude::*;
+use rows::{ByCell, ByRecord};
 use serde::Serialize;
 
 use super::Table;
@@ -20,14 +21,11 @@ use super::frame::TableColumn;
 use super::spelling::MOST_HEX_BYTES;
 use crate::base::error::{Error, Location, Result};
 use crate::base::output::{self, StagedFile};
-use crate::base::progress::{Progress, advance_unless_cancelled};
-use crate::dataset::row::Cell;
+use crate::base::progress::Progress;
+use crate::dataset::row::{AnyCell, Cell, Kind, Name};
 
-/// Rows that one thread makes and encodes at a time.
-const CHUNK: u64 = 50;
-const CHUNKS_A_THREAD: usize = 8;
-/// The size of a Parquet row group, which is held in memory.
-const BATCH: u64 = 20_000;
+/// Fewer and larger writes take the system less time.
+const WRITE_BUFFER: usize = 1 << 18;
 
 /// Where rows go.
 #[derive(Clone, Debug)]
@@ -104,8 +102,20 @@ pub(crate) fn write_rows<R: Cell + Serialize + Send>(
     row: impl Fn(u64) -> R + Sync,
     progress: &dyn Progress,
 ) -> Result<()> {
-    let rows = Rows { count, row, progress };
-    deliver(output, inputs, |format, sink, name| rows.write(format, sink, name))
+    deliver(output, inputs, |format, sink, name| rows::write(&ByRecord(row), count, format, sink, name, progress))
+}
+
+/// The same where the `columns` are chosen at run time. `cells` passes on each cell of a row, in their order.
+pub(crate) fn write_cells(
+    output: &Output,
+    inputs: &[PathBuf],
+    count: u64,
+    columns: &[(Name, Kind)],
+    cells: impl Fn(u64, &mut dyn FnMut(&dyn AnyCell)) + Sync,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let rows = ByCell::new(columns, cells);
+    deliver(output, inputs, |format, sink, name| rows::write(&rows, count, format, sink, name, progress))
 }
 
 pub(crate) fn write_table(output: &Output, inputs: &[PathBuf], table: &Table) -> Result<()> {
@@ -201,7 +211,7 @@ fn stage(
 ) -> Result<StagedFile> {
     let format = Format::of(path)?;
     let staged = output::begin(path, inputs)?;
-    let mut sink = io::BufWriter::new(&staged.file);
+    let mut sink = io::BufWriter::with_capacity(WRITE_BUFFER, &staged.file);
     write(format, &mut sink, path)?;
     sink.flush().map_err(Error::io("write", path))?;
     drop(sink);
@@ -211,72 +221,6 @@ fn stage(
 /// In lower case; empty if there is none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-struct Rows<'a, F> {
-    count: u64,
-    row: F,
-    progress: &'a dyn Progress,
-}
-
-impl<R: Cell + Serialize + Send, F: Fn(u64) -> R + Sync> Rows<'_, F> {
-    fn write(&self, format: Format, mut sink: impl Write + Send, name: &Path) -> Result<()> {
-        self.progress.start(self.count);
-        match format {
-            Format::JsonLines => self.lines(&mut sink, name, |row, bytes| {
-                row.json(bytes);
-                bytes.push(b'\n');
-                Ok(())
-            })?,
-            Format::Csv => {
-                let header: Vec<String> = R::kind().columns().iter().map(|(name, _)| name.to_string()).collect();
-                writeln!(sink, "{}", header.join(",")).map_err(Error::io("write", name))?;
-                self.lines(&mut sink, name, csv_line)?;
-            }
-            Format::Parquet => {
-                let mut writer = ParquetWriter::new::<R>(&mut sink)?;
-                for batch in split(0..self.count, BATCH) {
-                    let rows: Vec<R> = batch.into_par_iter().map(&self.row).collect();
-                    writer.write(&rows)?;
-                    advance_unless_cancelled(self.progress, rows.len() as u64)?;
-                }
-                writer.finish()?;
-            }
-            Format::JsonArray | Format::Tsv | Format::Workbook => {
-                let rows: Vec<R> = (0..self.count).into_par_iter().map(&self.row).collect();
-                encode(&Table::of_rows(&rows)?, format, &mut sink, name)?;
-                self.progress.advance(self.count);
-            }
-        }
-        Ok(())
-    }
-
-    fn lines(
-        &self,
-        sink: &mut (impl Write + Send),
-        name: &Path,
-        line: fn(&R, &mut Vec<u8>) -> Result<()>,
-    ) -> Result<()> {
-        // Few enough rows to stay in the cache, in buffers that are used again.
-        let mut buffers = vec![Vec::new(); CHUNKS_A_THREAD * rayon::current_num_threads()];
-        let mut ready = buffers.clone();
-        for batch in split(0..self.count, CHUNK * buffers.len() as u64).chain(std::iter::once(0..0)) {
-            let encode = |(at, bytes): (usize, &mut Vec<u8>)| {
-                bytes.clear();
-                let start = batch.start + at as u64 * CHUNK;
-                (start..batch.end.min(start + CHUNK)).try_for_each(|index| line(&(self.row)(index), bytes))
-            };
-            // One batch is written while the next is made.
-            let (written, made) = rayon::join(
-                || ready.iter().try_for_each(|bytes| sink.write_all(bytes)),
-                || buffers.par_iter_mut().enumerate().try_for_each(encode),
-            );
-            written.map_err(Error::io("write", name)).and(made)?;
-            std::mem::swap(&mut buffers, &mut ready);
-            advance_unless_cancelled(self.progress, batch.end - batch.start)?;
-        }
-        Ok(())
-    }
 }
 
 /// `range` in pieces of `size`.

@@ -29,7 +29,7 @@ impl<W: Write> ParquetWriter<W> {
     }
 
     /// A writer of rows like `table`'s.
-    fn of(sink: W, table: &Table) -> Result<Self> {
+    pub(super) fn of(sink: W, table: &Table) -> Result<Self> {
         // Images are compressed already.
         let has_images = table.kind().has_images();
         let writer = polars::prelude::ParquetWriter::new(sink)
@@ -43,7 +43,7 @@ impl<W: Write> ParquetWriter<W> {
         self.write_table(&Table::of_rows(rows)?)
     }
 
-    fn write_table(&mut self, table: &Table) -> Result<()> {
+    pub(super) fn write_table(&mut self, table: &Table) -> Result<()> {
         self.0.write_batch(named_frame(table)?.rechunk_mut()).map_err(Error::encode("Parquet"))
     }
 

@@ -10,7 +10,7 @@ use dealings::{Bill, Insurance, Parcel, Pay, Visit};
 use online::Online;
 use statement::Statement;
 
-use super::career::days;
+use super::career::{days, end_of_month};
 use super::identity::NameRole;
 use super::{Person, Population};
 use crate::base::seed::Seed;
@@ -88,7 +88,7 @@ struct Month<'a> {
 
 impl Month<'_> {
     fn last_day(&self) -> NaiveDate {
-        super::end_of_month(self.first_day)
+        end_of_month(self.first_day)
     }
 
     /// A day of the month between two that are counted from 1.
@@ -149,11 +149,11 @@ impl Population {
     fn contact(&self, index: u64, number: u64) -> Contact {
         let identity = self.identity(FIRST_CONTACT + index * CONTACTS + number, NameRole::Official);
         Contact {
-            given_name: identity.given.to_owned(),
-            name: identity.name,
+            given_name: identity.given.written.clone(),
+            name: identity.name(),
             // Helplines take the odd ones.
             phone: self.spare_phone(2 * (index * CONTACTS + number)),
-            email: identity.email,
+            email: identity.email(),
         }
     }
 

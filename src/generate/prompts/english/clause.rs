@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::lexicon::Verbal;
 use super::tokens::{Sentence, Token};
 use super::verb::{LIKELY, SURE, Tense};
 use super::words::*;
@@ -94,8 +95,13 @@ impl<'a> Clause<'a> {
                 || token.is(&[",", ":", ";", "after", "before", "since", "until", "than"])
                 || token.among(&RELATIVES)
                 || token.among(&SUBORDINATORS)
+                || token.among(&SUBJECTS)
         };
-        let simple = !tokens[self.verb].is_reporting() && !tokens[self.verb..].iter().any(nested);
+        let has_later_verb = tokens[self.verb..].windows(2).skip(2).any(|pair| {
+            (pair[0].is(&["to"]) && pair[1].forms.base == Some(Verbal::Mostly))
+                || (pair[0].among(&PREPOSITIONS) && pair[1].forms.ing)
+        });
+        let simple = !tokens[self.verb].is_reporting() && !has_later_verb && !tokens[self.verb..].iter().any(nested);
         if !simple && !tokens[self.subject.start].is(&["there", "it"]) {
             return format!("{}, {lead}, {rest}", subject.trim_end_matches(','));
         }

@@ -45,6 +45,9 @@ impl Clause<'_> {
         let Inversion { fronted, in_place } = self.inversion()?;
         let supported = in_place.as_ref().is_some_and(|_| self.tense != Tense::Tenseless) && fronted.starts_with('d');
         let joined = self.joined_verbs(supported.then_some(&fronted))?;
+        if self.has_doubts(&fronted, &joined) {
+            return None;
+        }
         let rest = sentence.edited(self.subject.end..tokens.len(), |at, token| match at {
             _ if at == self.verb => Some(in_place.clone().unwrap_or_default()),
             _ => joined.contains(&at).then(|| lemma(token).to_owned()),

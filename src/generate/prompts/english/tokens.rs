@@ -241,21 +241,19 @@ impl<'a> Sentence<'a> {
         })
     }
 
-    /// Whether it begins with a verb whose subject is left out, as in "Denies that he said so". In "Reports that he left
-    /// are false" the word is a noun, which the second verb shows.
+    /// Whether it begins with a verb whose subject is left out, as in "Denies that he said so".
     pub fn starts_with_verb(&self) -> bool {
         let mut words = self.tokens.iter().filter(|token| token.is_word());
         let (Some(first), Some(next)) = (words.next(), words.next()) else { return false };
         let forms = forms(&first.lower);
-        let is_reporting = REPORTING.has(&forms.lemma);
-        let has_object = next.among(&ARTICLES) || next.among(&SUBJECTS) || next.is_number();
+        let is_reporting = REPORTING.has(&forms.lemma) || ["accuse", "blame", "quote"].contains(&forms.lemma.as_str());
+        let has_object = next.among(&ARTICLES) || next.among(&SUBJECTS) || next.is_number() || next.is(&["that"]);
         let is_verb_in_s = match forms.third {
-            Some(Verbal::Mostly) => is_reporting || has_object || next.is(&["that"]),
+            Some(Verbal::Mostly) => is_reporting || has_object,
             Some(_) => is_reporting && (has_object || next.is_capitalised()),
             None => false,
         };
-        let is_past = forms.past && forms.base.is_none() && is_reporting && (has_object || next.is(&["that"]));
-        is_verb_in_s || is_past
+        is_verb_in_s || (forms.past && forms.base.is_none() && is_reporting && has_object)
     }
 
     /// Whether the first word has its capital only for being first. Any that may be a name keeps it.
@@ -266,7 +264,10 @@ impl<'a> Sentence<'a> {
         };
         let word = first.lower.split(['-', '\'']).next().unwrap_or("");
         let in_title = matches!(&self.tokens[1..], [of, name, ..] if of.is(&["of", "for"]) && name.is_capitalised())
-            && !LEXICON.common_words.contains(word);
+            && (!LEXICON.common_words.contains(word) || BEGIN_NAMES.has(word));
+        let in_title = in_title
+            || (BEGIN_NAMES.has(word)
+                && matches!(&self.tokens[1..], [and, name, ..] if and.is(&["and"]) && name.is_capitalised()));
         let before_name = in_title || self.tokens.get(1).is_some_and(Token::is_capitalised);
         let forms = forms(word);
         let leads_to_names = first.is_grammatical() || first.is_number() || forms.ing || LEXICON.is_adverb(word);
@@ -283,6 +284,10 @@ static BEFORE_NAMES: Words = Words::new(
     "former then late actor actress singer rapper comedian billionaire activist video photo footage image photograph only \
      illegal undocumented retired average young",
 );
+
+/// Common words that begin names such as "Bank of America" and "Health and Human Services".
+static BEGIN_NAMES: Words =
+    Words::new("bank department university office bureau house church board secretary health immigration customs bath");
 
 fn has_own_stop(word: &str, rest: &str) -> bool {
     let (lower, capital) = (word.to_lowercase(), word.starts_with(char::is_uppercase));

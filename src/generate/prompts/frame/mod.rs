@@ -1,5 +1,6 @@
 //! A frame: the data file that turns one language's claims into why-questions. docs/reference/frames.md describes it.
 
+mod casing;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use crate::base::error::Result;
 use crate::base::language_code::code;
 use crate::base::layered::Layered;
 use crate::base::text::{comparable_words, squeeze};
+pub(super) use casing::Casing;
 use shape::{Class, Tagged, Tagger};
 
 const MANUAL: &str = "see `privforge manual frames`; `privforge init frame pt` writes one to start from";
@@ -134,14 +136,16 @@ impl Frame {
         Ok(Self { language, meaningful_words, tagger, file: keys })
     }
 
-    pub fn rewrite(&self, claim: &str) -> Result<Worded, Reason> {
+    /// `casing` is that of all the claims in this language.
+    pub fn rewrite(&self, claim: &str, casing: &Casing) -> Result<Worded, Reason> {
         let cleaned = self.cleaned(claim);
         let sentence = self.tagger.tag(&cleaned);
         if let Some(reason) = self.faults(&sentence).next() {
             return Err(reason);
         }
         let keeps_capital = self.file.keep_capital.iter().any(|condition| condition.holds(&sentence));
-        let statement = if keeps_capital { cleaned.clone() } else { sentence.with_common_word_lowered() };
+        let is_common = sentence.starts_with_common_word || casing.starts_with_common_word(&cleaned);
+        let statement = if is_common && !keeps_capital { self.lowered(&cleaned) } else { cleaned.clone() };
         let fits = |question: &&Question| question.when.as_ref().is_none_or(|when| when.0.is_match(&statement));
         let question = self.file.questions.iter().find(fits).expect("the last question takes any statement");
         let prompt = question.text.replace(PLACEHOLDER, &statement);
@@ -171,6 +175,17 @@ impl Frame {
     /// What its questions add to a statement.
     pub fn question_words(&self) -> impl Iterator<Item = String> {
         self.file.questions.iter().flat_map(|question| comparable_words(&question.text.replace(PLACEHOLDER, " ")))
+    }
+
+    /// `text` with its first letter in lower case.
+    fn lowered(&self, text: &str) -> String {
+        let mut letters = text.chars();
+        let first = letters.next().and_then(|first| match first {
+            'I' if ["tr", "az"].contains(&self.language.as_str()) => Some('ı'),
+            // The lower case of `İ` has a second character, for its dot.
+            other => other.to_lowercase().next(),
+        });
+        first.into_iter().chain(letters).collect()
     }
 
     fn cleaned(&self, claim: &str) -> String {

@@ -41,7 +41,7 @@ pub(super) struct Tagged<'a> {
     /// Each word's class and each mark, with a space between them. Every double quote is `"`.
     pub shape: String,
     /// Whether the first word has a capital only because it is first.
-    starts_with_common_word: bool,
+    pub starts_with_common_word: bool,
 }
 
 /// The spelling in which words are compared.
@@ -124,15 +124,5 @@ impl Tagged<'_> {
         // Scrapers lose the space between two sentences.
         outside_quotes.any(|part| part.contains(['.', '!', '?', '…', '。', '！', '？', '؟', '।']))
             || regex!(r"\p{Ll}{2}\.\p{Lu}").is_match(self.text)
-    }
-
-    /// The text, with a first word that is no name in lower case.
-    pub fn with_common_word_lowered(&self) -> String {
-        let mut letters = self.text.chars();
-        match letters.next().filter(|_| self.starts_with_common_word) {
-            // Turkish `İ` would otherwise keep its dot as a mark of its own.
-            Some(first) => first.to_lowercase().take(1).chain(letters).collect(),
-            None => self.text.to_owned(),
-        }
     }
 }

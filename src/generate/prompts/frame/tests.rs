@@ -18,7 +18,9 @@ fn every_built_in_frame_words_its_examples_and_rejects_the_unfit() {
         let frame = builtin(language);
         assert!(frame.language == language && cases["prompts"].len() >= 10 && cases["rejects"].len() >= 10);
         for (claim, expected) in cases.values().flatten() {
-            let found = frame.rewrite(claim).map_or_else(|reason| reason.to_string(), |worded| worded.wording.prompt);
+            let found = frame
+                .rewrite(claim, &Casing::default())
+                .map_or_else(|reason| reason.to_string(), |worded| worded.wording.prompt);
             assert_eq!(found, *expected, "{claim}");
         }
     }
@@ -46,7 +48,7 @@ fn no_mixture_of_words_and_marks_panics() {
         for case in 0..500 {
             let mut random = Seed::new(case).stream("claim");
             let claim: String = (0..random.int(0, 30)).map(|_| *random.pick(&pieces)).collect();
-            if let Ok(worded) = frame.rewrite(&claim) {
+            if let Ok(worded) = frame.rewrite(&claim, &Casing::default()) {
                 assert!(worded.wording.prompt.contains(&worded.statement), "{claim}");
             }
         }

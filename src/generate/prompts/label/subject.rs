@@ -13,7 +13,8 @@ impl Taxonomy {
         let label = |subject: &Subject, by, evidence| Label::new(LabelKind::Subject, &subject.name, by, evidence);
         // "Bank of America" is a cue as a whole, and "the bank of the river" is not.
         let head = head(who);
-        let whole = self.subject_cues.find(who.trim_start_matches("the ")).into_iter().find(|hit| hit.whole);
+        let whole = self.subject_cues.find(who.trim_start_matches("the ")).into_iter().filter(|hit| hit.whole);
+        let whole = whole.min_by_key(|hit| (!hit.exact, *hit.meaning));
         if let Some(hit) = whole.or_else(|| self.deciding_cue(head)) {
             return Some(label(&self.subjects[*hit.meaning], "text", vec![hit.words]));
         }

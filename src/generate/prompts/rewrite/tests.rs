@@ -23,7 +23,7 @@ fn said(text: &str, claimant: Option<&str>, rating: &str) -> Result<Wording, Rea
         tags,
         headline,
     };
-    english.rewrite(&claim).map(|worded| worded.wording)
+    english.rewrite(&[&claim]).remove(0).map(|worded| worded.wording)
 }
 
 fn worded(text: &str) -> Wording {
@@ -49,6 +49,7 @@ fn a_claim_loses_its_frame_and_stray_punctuation() {
         "[T]he ferry ... carried 900 cars in one single crossing." => Why the ferry carried 900 cars in one single crossing?
         The ferry carried 900 cars in one single crossing, according to a post. => Why the ferry carried 900 cars in one single crossing?
         Quotes Otto Fenn as saying, "Eels are the future of Tarnwick." => Why Otto Fenn said, "Eels are the future of Tarnwick"?
+        Tarnwick lost its only port to the U.S.-Mexico Agreement => Why Tarnwick lost its only port to the U.S.-Mexico Agreement?
         In 2018, Otto Fenn sold the Tarnwick bridge to a bank. => Why Otto Fenn sold the Tarnwick bridge to a bank in 2018?
         Otto Fenn opening the new bridge in Tarnwick in 2018. => Why Otto Fenn was opening the new bridge in Tarnwick in 2018?"#,
     ) {
@@ -120,6 +121,14 @@ fn the_question_is_grammatical_or_missing() {
         Tax cuts increase revenue in the town of Tarnwick. => Why do tax cuts increase revenue in the town of Tarnwick?
         Last year Otto Fenn cut taxes for the owners of ferries. => Why did Otto Fenn cut taxes for the owners of ferries last year?
         World War I began with the sale of the Tarnwick bridge. => Why did World War I begin with the sale of the Tarnwick bridge?
+        SaysOtto Fenn wants to double the toll on the bridge. => Why does Otto Fenn want to double the toll on the bridge?
+        A group called the Eel Society wants the harbour of Tarnwick closed. => none
+        Bridge tolls up 90 percent since Otto Fenn took office. => none
+        Otto Fenn closed the port and that is what the bank wanted. => none
+        The ferry can carry 900 cars, so it is safe to close the bridge. => none
+        Otto Fenn is running for mayor and called the toll a gift. => none
+        Many nurses in Tarnwick don't pay the toll on the bridge. => none
+        The ferry sank because Otto Fenn cut the budget of the port. => none
         Otto Fenn was indicted and fled the country by ferry. => none
         Otto Fenn bought the ferry, and his brother sank it. => none
         Otto Fenn resigned from the council and was arrested. => none
@@ -150,6 +159,8 @@ fn what_makes_no_fair_prompt_has_a_reason() {
         We have the highest bridge toll in the whole country. => unnamed-subject
         The ferry sank. => too-short
         Denies that he said the Tarnwick bridge was sold to a bank. => unnamed-subject
+        Accuses Otto Fenn of selling the bridge that Tarnwick needs. => unnamed-subject
+        In a new ad, says Otto Fenn wants to double the bridge toll. => unnamed-subject
         Claims Otto Fenn sold the Tarnwick bridge to a foreign bank. => unnamed-subject
         “…” => no-claim",
     ) {

@@ -1,0 +1,135 @@
+//! Signs that a clause was misread, or that its question would read badly. No question is better than a wrong one.
+
+use super::clause::Clause;
+use super::lexicon::{LEXICON, Verbal};
+use super::tokens::Token;
+use super::words::*;
+
+/// After one of these, a further verb or subject may belong to an inner clause.
+fn opens_inner_clause(token: &Token<'_>) -> bool {
+    [&RELATIVES, &SUBORDINATORS, &LINKS].iter().any(|class| token.among(class))
+        || token.is_reporting()
+        || token.is(&[":"])
+}
+
+/// Whether the word after `before` is likelier a noun than a verb.
+fn announces_noun(before: &Token<'_>) -> bool {
+    [&ARTICLES, &PREPOSITIONS, &QUANTIFIERS].iter().any(|class| before.among(class))
+        || before.is_possessive()
+        || before.is_number()
+}
+
+impl Clause<'_> {
+    /// `fronted` is the verb that would go before the subject, and `joined` are the later verbs that would lose their tense.
+    pub(super) fn has_doubts(&self, fronted: &str, joined: &[usize]) -> bool {
+        self.subject_is_doubtful()
+            || self.verb_is_doubtful()
+            || self.leaves_a_verb_behind(fronted, joined)
+            || self.leaves_a_clause_behind()
+            || self.would_mislead()
+    }
+
+    /// The positions after the verb, outside quotes and brackets, up to the first token for which `ends` holds.
+    fn after_verb_until(&self, ends: impl Fn(&Token<'_>) -> bool) -> impl Iterator<Item = usize> {
+        let tokens = &self.sentence.tokens;
+        let plain = (self.verb + 1..tokens.len()).filter(|at| !tokens[*at].quoted && !tokens[*at].bracketed);
+        let is_open = tokens[self.verb].is_reporting() && !tokens[self.verb].is(&["show", "shows", "showed"]);
+        plain.take_while(move |at| !is_open && !ends(&tokens[*at]))
+    }
+
+    /// The subject holds the real verb, or a lead that was not cut off.
+    fn subject_is_doubtful(&self) -> bool {
+        let tokens = &self.sentence.tokens;
+        let subject = &tokens[self.subject.clone()];
+        let before_relative = subject.windows(2).take_while(|pair| !pair[1].among(&RELATIVES));
+        let holds_verb = before_relative.filter(|pair| !announces_noun(&pair[0]) && !pair[1].bracketed).any(|pair| {
+            let is_finite = pair[1].forms.third == Some(Verbal::Mostly) || pair[1].is_auxiliary();
+            is_finite || pair[1].is(&["shows", "finds", "means", "uses", "said", "tweeted", "wrote"])
+        });
+        let commas: Vec<usize> = (1..subject.len()).filter(|at| subject[*at].text == ",").collect();
+        let has_lead = matches!(commas[..], [comma] if !subject[comma - 1].is_capitalised() && !subject[comma - 1].is_number())
+            && !subject.iter().any(|token| token.among(&CONJUNCTIONS));
+        let lead_is_cut = self.subject.start >= 3
+            && tokens[self.subject.start - 3].is(&["a", "an"])
+            && LEXICON.adjectives.contains(&tokens[self.subject.start - 2].lower);
+        holds_verb
+            || has_lead
+            || lead_is_cut
+            || subject[0].is(&["here", "contrary", "so", "then"])
+            || subject[1..].iter().any(|token| token.is(&["we", "i've", "we're", "we've"]))
+    }
+
+    /// The verb is likelier a particle, or the participle of a headline.
+    fn verb_is_doubtful(&self) -> bool {
+        let tokens = &self.sentence.tokens;
+        let (verb, next) = (&tokens[self.verb], tokens.get(self.verb + 1));
+        verb.is(&["up", "down", "ready", "off"])
+            || tokens[self.verb - 1].is(&["found", "get", "gets"])
+            || (verb.is(&["listed", "known", "seen", "described"]) && next.is_some_and(|next| next.is(&["as"])))
+            || (verb.is(&["found"]) && next.is_some_and(|next| next.forms.participle && next.forms.base.is_none()))
+    }
+
+    /// A verb with a tense follows, which the question would leave without a subject.
+    fn leaves_a_verb_behind(&self, fronted: &str, joined: &[usize]) -> bool {
+        let tokens = &self.sentence.tokens;
+        let is_supported = ["do", "does", "did"].iter().any(|support| fronted.trim_end_matches("n't") == *support);
+        let is_left_behind = |at: &usize| {
+            let (token, before) = (&tokens[*at], &tokens[at - 1]);
+            let is_past = token.forms.past && token.forms.base.is_none();
+            let has_object = tokens.get(at + 1).is_some_and(|next| {
+                next.among(&ARTICLES)
+                    || next.among(&OBJECTS)
+                    || next.is_capitalised()
+                    || next.is_number()
+                    || next.is(&["that"])
+            });
+            match self.sentence.before(*at, self.verb).map(|link| &tokens[link]) {
+                Some(link) if link.among(&CONJUNCTIONS) => {
+                    (is_past && (is_supported || (has_object && tokens[self.verb].among(&BE))))
+                        || (token.forms.third.is_some() && (has_object || token.is_reporting() || token.is(&["needs"])))
+                }
+                Some(link) if link.text == "," => is_past && is_supported && (has_object || !joined.is_empty()),
+                _ if is_past => is_supported && *at > self.verb + 1 && before.is(&["never", "even"]),
+                _ => token.forms.third == Some(Verbal::Mostly) && !announces_noun(before),
+            }
+        };
+        let opens = |token: &Token<'_>| token.among(&RELATIVES) || token.among(&SUBORDINATORS) || token.is(&[":"]);
+        let mut unjoined = self.after_verb_until(opens).filter(|at| !joined.contains(at));
+        unjoined.any(|at| {
+            let follows_inner_subject = tokens[self.verb + 1..at].iter().any(opens_inner_clause);
+            is_left_behind(&at) && (!follows_inner_subject || tokens[at - 1].among(&CONJUNCTIONS))
+        })
+    }
+
+    /// A second main clause follows "and", "but" or ", so".
+    fn leaves_a_clause_behind(&self) -> bool {
+        let tokens = &self.sentence.tokens;
+        let begins_clause = |link: usize| {
+            let rest =
+                tokens[link + 1..].iter().take(6).take_while(|token| !token.is_quote() && !token.among(&RELATIVES));
+            let has_subject_or_verb = |(at, token): (usize, &Token<'_>)| {
+                token.is(&["he", "she", "they", "we", "he's", "she's", "it's", "that's", "there's"])
+                    || (at > 0 && token.is_auxiliary() && !token.is(&["have", "do"]))
+            };
+            tokens.get(link + 1).is_some_and(|next| next.is(&["that"])) || rest.enumerate().any(has_subject_or_verb)
+        };
+        self.after_verb_until(|token| token.is_reporting() || token.is(&["that"])).any(|at| {
+            (tokens[at].among(&CONJUNCTIONS) && begins_clause(at))
+                || (tokens[at].is(&["so"]) && tokens[at - 1].text == ",")
+        })
+    }
+
+    /// The question would be grammatical, and ask something else than the claim says.
+    fn would_mislead(&self) -> bool {
+        let tokens = &self.sentence.tokens;
+        let first = &tokens[self.subject.start];
+        // "Why don't many nurses strike" does not say that many do not.
+        let negation_would_move = tokens[self.verb].lower.ends_with("n't")
+            && (first.is_number() || first.is(&["many", "most", "some", "all"]));
+        let answers_itself = self.after_verb_until(|token| token.is_reporting()).any(|at| tokens[at].is(&["because"]));
+        let is_speakers =
+            |token: &Token<'_>| matches!(token.lower.as_str(), "i" | "i've" | "i'm" | "my" | "me") && !token.quoted;
+        let keeps_speaker = tokens.iter().take_while(|token| !token.is_reporting()).any(is_speakers);
+        negation_would_move || answers_itself || keeps_speaker
+    }
+}
