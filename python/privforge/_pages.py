@@ -135,7 +135,10 @@ class Pages(Generic[T]):
             raise IndexError(f"there is no page {index} among {len(self)}") from None
         pixels, text = self._pages.get(position)
         rest = json.loads(text)
-        page = Page(image=Image.frombytes("RGB", (rest.pop("width"), rest.pop("height")), pixels), **rest)
+        # Pillow keeps four bytes a pixel, so this is one plain copy. With no colour, the image is not cleared first.
+        image = Image.new("RGB", (rest.pop("width"), rest.pop("height")), None)
+        image.frombytes(pixels, "raw", "RGBX")
+        page = Page(image=image, **rest)
         return cast(T, self._transform(page) if self._transform else page)
 
     def __iter__(self) -> Iterator[T]:

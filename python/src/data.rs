@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use privforge::{Destination, ExportOptions, PeopleOptions, Recipe};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use serde_json::{Map, Value};
 
 use crate::convert::{detached, exception, from_json, parquet, to_json};
@@ -62,11 +63,14 @@ impl Pages {
         self.0.count()
     }
 
-    /// The page's pixels, and the rest of it as JSON.
-    fn get(&self, py: Python<'_>, index: u64) -> PyResult<(Vec<u8>, String)> {
+    /// The page's pixels as RGBA, and the rest of it as JSON.
+    fn get<'py>(&self, py: Python<'py>, index: u64) -> PyResult<(Bound<'py, PyBytes>, String)> {
         let page = detached(py, || self.0.get_raw(index))?;
-        let json = to_json(&page)?;
-        Ok((page.rgb, json))
+        let pixels = PyBytes::new_with(py, 4 * page.width as usize * page.height as usize, |bytes| {
+            py.detach(|| page.write_rgba(bytes));
+            Ok(())
+        })?;
+        Ok((pixels, to_json(&page)?))
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use super::Recipe;
 use crate::base::error::{Location, Result};
 use crate::benchmarks::forms::Printer;
-use crate::generate::page::{DrawnPage, FieldRow, PageRow, Span};
+use crate::generate::page::{DrawnPage, FieldRow, PageRow, Pixels, Span};
 use crate::generate::people::Person;
 
 /// The pages of a `forms` recipe: the rows that [`build`](super::build) would put in its table `pages`.
@@ -40,16 +40,15 @@ pub struct Page {
 }
 
 /// A [`Page`] as pixels, with the person who filled it in.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Serialize)]
 #[non_exhaustive]
 pub struct RawPage {
     /// Such as `page-00000007`.
     pub id: String,
     /// The same for all the pages of one person's form.
     pub document_id: String,
-    /// Three bytes a pixel, row by row from the top. They are not serialised.
     #[serde(skip)]
-    pub rgb: Vec<u8>,
+    pixels: Pixels,
     /// In pixels.
     pub width: u32,
     /// In pixels.
@@ -62,6 +61,19 @@ pub struct RawPage {
     pub spans: Vec<Span>,
     /// The row that the dataset's `people` has for them.
     pub person: Person,
+}
+
+impl RawPage {
+    /// Fills `out` with four bytes a pixel, row by row from the top: red, green, blue and 255. The caller gives the
+    /// buffer, so that pixels that are meant for another library are written only once.
+    ///
+    /// # Panics
+    ///
+    /// Unless `out` has `4 * width * height` bytes.
+    pub fn write_rgba(&self, out: &mut [u8]) {
+        assert_eq!(out.len(), 4 * self.width as usize * self.height as usize, "the buffer must fit the page");
+        self.pixels.write_rgba(out.as_chunks_mut().0);
+    }
 }
 
 /// A value on a [`Page`]. It serialises as an entry of a dataset's column `fields`.
@@ -134,9 +146,9 @@ impl Pages {
         self.require(index)?;
         let (drawn, person) = self.printer.drawn(index)?;
         let (width, height) = drawn.pixels.dimensions();
-        let (rgb, fields) = (drawn.pixels.into_raw(), drawn.fields.into_iter().map(field).collect());
-        let DrawnPage { id, document_id, text, spans, .. } = drawn;
-        Ok(RawPage { id, document_id, rgb, width, height, fields, text, spans, person })
+        let DrawnPage { id, document_id, pixels, fields, text, spans } = drawn;
+        let fields = fields.into_iter().map(field).collect();
+        Ok(RawPage { id, document_id, pixels, width, height, fields, text, spans, person })
     }
 
     fn require(&self, index: u64) -> Result<()> {

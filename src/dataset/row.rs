@@ -60,7 +60,9 @@ pub(crate) enum Value<'a> {
     Float(f64),
     Bool(bool),
     Bytes(&'a [u8]),
-    /// The entries of a list, or the cells of a record in the order of its columns.
+    /// A list of numbers, such as a polygon. A page has thousands, so they are not each made a value.
+    Floats(&'a [f64]),
+    /// The entries of any other list, or the cells of a record in the order of its columns.
     Many(Vec<Value<'a>>),
 }
 
@@ -75,9 +77,14 @@ impl Value<'_> {
 }
 
 /// Something that can stand in a column.
-pub(crate) trait Cell {
+pub(crate) trait Cell: Sized {
     fn kind() -> Kind;
     fn value(&self) -> Value<'_>;
+
+    /// The value of a list of these.
+    fn list(cells: &[Self]) -> Value<'_> {
+        Value::Many(cells.iter().map(Self::value).collect())
+    }
 
     /// Adds the same JSON as `serde_json`, faster: a record's keys are not scanned for characters to escape, and dates
     /// skip the formatter.
@@ -274,9 +281,26 @@ cell!(NaiveDate, Date, date_json, |date| Value::Date(*date));
 cell!(Money, Money, by_serde, |money| Value::Money(money.0));
 cell!(Cents, Money, by_serde, |cents| Value::Cents(cents.0));
 cell!(i64, Int, by_serde, |number| Value::Int(*number));
-cell!(f64, Float, by_serde, |number| Value::Float(*number));
 cell!(bool, Bool, by_serde, |flag| Value::Bool(*flag));
 cell!(Image, Image, by_serde, |image| Value::Many(vec![Value::Bytes(&image.bytes), Value::Text(&image.path)]));
+
+impl Cell for f64 {
+    fn kind() -> Kind {
+        Kind::Float
+    }
+
+    fn value(&self) -> Value<'_> {
+        Value::Float(*self)
+    }
+
+    fn list(cells: &[Self]) -> Value<'_> {
+        Value::Floats(cells)
+    }
+
+    fn json(&self, bytes: &mut Vec<u8>) {
+        by_serde(self, bytes);
+    }
+}
 
 impl<T: Cell> Cell for Option<T> {
     fn kind() -> Kind {
@@ -301,7 +325,7 @@ impl<T: Cell> Cell for Vec<T> {
     }
 
     fn value(&self) -> Value<'_> {
-        Value::Many(self.iter().map(T::value).collect())
+        T::list(self)
     }
 
     fn json(&self, bytes: &mut Vec<u8>) {

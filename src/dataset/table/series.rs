@@ -54,10 +54,14 @@ fn named_series(name: &str, kind: &Kind, values: &[&Value<'_>]) -> PolarsResult<
         }
         Kind::List(kind) => {
             let lists = || values.iter().map(|value| if let Value::Many(entries) = value { &entries[..] } else { &[] });
-            let entries = named_series("item", kind, &lists().flatten().collect::<Vec<_>>())?
-                .rechunk()
-                .to_arrow(0, CompatLevel::newest());
-            let offsets = Offsets::<i64>::try_from_lengths(lists().map(<[_]>::len))?;
+            let floats = || values.iter().map(|value| if let Value::Floats(numbers) = value { *numbers } else { &[] });
+            let entries = match floats().collect::<Vec<_>>().concat() {
+                numbers if numbers.is_empty() => named_series("item", kind, &lists().flatten().collect::<Vec<_>>())?,
+                numbers => Float64Chunked::from_vec("item".into(), numbers).into_series(),
+            };
+            let entries = entries.rechunk().to_arrow(0, CompatLevel::newest());
+            let lengths = lists().zip(floats()).map(|(entries, numbers)| entries.len() + numbers.len());
+            let offsets = Offsets::<i64>::try_from_lengths(lengths)?;
             let dtype = ListArray::<i64>::default_datatype(entries.dtype().clone());
             Series::from_arrow(name, ListArray::try_new(dtype, offsets.into(), entries, present(values))?.boxed())?
         }

@@ -84,7 +84,7 @@ impl Formats {
             }
             Value::Int(number) => number.to_string(),
             Value::Float(number) => format!("{number:.2}").replace('.', &self.decimal),
-            Value::Null | Value::Bool(_) | Value::Bytes(_) | Value::Many(_) => String::new(),
+            Value::Null | Value::Bool(_) | Value::Bytes(_) | Value::Floats(_) | Value::Many(_) => String::new(),
         }
     }
 }

@@ -64,7 +64,7 @@ impl Page {
         let Bounds { low, high } = ink.map(|bounds| bounds.grown(2.0)).fold(own, Bounds::union);
         let [x, y] = low.map(|at| at as u32);
         let mut area =
-            imageops::crop_imm(&self.pixels, x, y, high[0] as u32 - x + 1, high[1] as u32 - y + 1).to_image();
+            imageops::crop_imm(self.pixels.rgb_mut(), x, y, high[0] as u32 - x + 1, high[1] as u32 - y + 1).to_image();
         match mask {
             _ if area.is_empty() => {}
             Mask::Box => {
@@ -74,18 +74,18 @@ impl Page {
             Mask::Blur => area = gaussian_blur_f32(&area, BLUR * scale),
             Mask::Pixelate => pixelate(&mut area, (BLOCK * scale) as u32),
         }
-        imageops::replace(&mut self.pixels, &area, x.into(), y.into());
+        imageops::replace(self.pixels.rgb_mut(), &area, x.into(), y.into());
     }
 
     /// Prints `text` in a frame in the top margin.
     pub(super) fn add_notice(&mut self, text: &str, location: &Location, scale: f32, fonts: &Fonts) -> Result<()> {
-        let frame = Rect::new(18.0, 3.0, self.pixels.width() as f32 / scale - 36.0, 15.0);
+        let frame = Rect::new(18.0, 3.0, self.pixels.dimensions().0 as f32 / scale - 36.0, 15.0);
         let style = TextStyle { role: FontRole::SansBold, size: 9.5, align: Align::Center, anchor: Anchor::Middle };
         let fitted = fonts.fit(text, style, frame.inset(3.0, 1.0)).map_err(|reason| reason.at(text, location))?;
         let [x, y, width, height] = [frame.x, frame.y, frame.width, frame.height].map(|length| (length * scale) as u32);
         let frame = PixelRect::at(x as i32, y as i32).of_size(width, height);
-        draw_filled_rect_mut(&mut self.pixels, frame, Rgb(Color::WHITE.0));
-        draw_hollow_rect_mut(&mut self.pixels, frame, Rgb(NOTICE_COLOR.0));
+        draw_filled_rect_mut(self.pixels.rgb_mut(), frame, Rgb(Color::WHITE.0));
+        draw_hollow_rect_mut(self.pixels.rgb_mut(), frame, Rgb(NOTICE_COLOR.0));
         self.draw(&Item { mark: Mark::Text(fitted), color: NOTICE_COLOR, field_label: None }, scale, fonts);
         Ok(())
     }

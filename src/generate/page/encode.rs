@@ -2,7 +2,9 @@
 
 use image::RgbImage;
 
+use super::canvas::Canvas;
 use super::jpeg;
+use super::palette::IndexedImage;
 use super::planes::{Pixels, Planes};
 use crate::base::choice::choice;
 use crate::base::error::{Error, Result};
@@ -35,24 +37,36 @@ impl ImageFormat {
     pub(super) fn encode(self, pixels: &Pixels, origin: Origin) -> Result<Vec<u8>> {
         let note = || if origin == Origin::Synthetic { xmp() } else { String::new() };
         match (self, pixels) {
-            (Self::Png, Pixels::Drawn(image)) => png(image, origin).map_err(Error::encode("PNG")),
-            (Self::Png, Pixels::Captured(planes)) => png(&planes.to_rgb(), origin).map_err(Error::encode("PNG")),
+            (Self::Png, Pixels::Drawn(Canvas::Indexed(image, _))) => png(PngPixels::Indexed(image), origin),
+            (Self::Png, Pixels::Drawn(Canvas::Rgb(image))) => smallest_png(image, origin),
+            (Self::Png, Pixels::Captured(planes)) => smallest_png(&planes.to_rgb(), origin),
             (Self::Jpeg, Pixels::Drawn(image)) => Ok(jpeg::encode(&Planes::of(image), note().as_bytes())),
             (Self::Jpeg, Pixels::Captured(planes)) => Ok(jpeg::encode(planes, note().as_bytes())),
         }
     }
 }
 
-fn png(pixels: &RgbImage, origin: Origin) -> Result<Vec<u8>, png::EncodingError> {
+#[derive(Clone, Copy)]
+enum PngPixels<'a> {
+    Indexed(&'a IndexedImage),
+    Rgb(&'a RgbImage),
+}
+
+/// With a palette if the image has at most 256 colours, which is lossless.
+fn smallest_png(image: &RgbImage, origin: Origin) -> Result<Vec<u8>> {
+    png(IndexedImage::of(image).as_ref().map_or(PngPixels::Rgb(image), PngPixels::Indexed), origin)
+}
+
+fn png(pixels: PngPixels<'_>, origin: Origin) -> Result<Vec<u8>> {
+    let ((width, height), data) = match pixels {
+        PngPixels::Indexed(image) => ((image.width, image.height()), &image.indices),
+        PngPixels::Rgb(image) => (image.dimensions(), image.as_raw()),
+    };
     let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, pixels.width(), pixels.height());
-    if origin == Origin::Synthetic {
-        encoder.add_text_chunk("Comment".to_owned(), NOTICE.to_owned())?;
-    }
-    let indexed = to_indexed(pixels);
-    if let Some((palette, _)) = &indexed {
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    if let PngPixels::Indexed(image) = pixels {
         encoder.set_color(png::ColorType::Indexed);
-        encoder.set_palette(palette.clone());
+        encoder.set_palette(image.palette.colors().as_flattened());
         // Each row's difference from the one above is nearly all zeros, and this compressor looks only for those.
         encoder.set_deflate_compression(png::DeflateCompression::FdeflateUltraFast);
         encoder.set_filter(png::Filter::Up);
@@ -61,61 +75,16 @@ fn png(pixels: &RgbImage, origin: Origin) -> Result<Vec<u8>, png::EncodingError>
         encoder.set_compression(png::Compression::Fast);
         encoder.set_color(png::ColorType::Rgb);
     }
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(indexed.as_ref().map_or(pixels.as_raw(), |(_, indices)| indices))?;
-    writer.finish()?;
-    Ok(bytes)
-}
-
-/// A palette and each pixel's index in it, if the image has at most 256 colours. This is lossless.
-fn to_indexed(pixels: &RgbImage) -> Option<(Vec<u8>, Vec<u8>)> {
-    /// Pixels that are compared at once with those above them.
-    const RUN: usize = 16;
-    let mut palette = Vec::new();
-    // A hash table with linear probing, from colour to palette index. `u32::MAX` marks an empty slot.
-    let mut slots = [(u32::MAX, 0u8); 1024];
-    let mut index_of = |[red, green, blue]: [u8; 3]| {
-        let colour = u32::from_le_bytes([red, green, blue, 0]);
-        let mut at = (colour.wrapping_mul(0x9E37_79B1) >> 22) as usize;
-        while slots[at].0 != colour {
-            if slots[at].0 == u32::MAX {
-                slots[at] = (colour, u8::try_from(palette.len() / 3).ok()?);
-                palette.extend([red, green, blue]);
-            } else {
-                at = (at + 1) % slots.len();
-            }
+    let write = || {
+        if origin == Origin::Synthetic {
+            encoder.add_text_chunk("Comment".to_owned(), NOTICE.to_owned())?;
         }
-        Some(slots[at].1)
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(data)?;
+        writer.finish()
     };
-    // Comparing the arrays themselves would call `memcmp`.
-    let differ = |a: &[u8; 3 * RUN], b: &[u8; 3 * RUN]| a.iter().zip(b).fold(0, |any, (a, b)| any | (a ^ b)) != 0;
-    let width = pixels.width() as usize;
-    let mut above = &[][..];
-    let mut indices = Vec::with_capacity(pixels.len() / 3);
-    for row in pixels.chunks_exact(3 * width) {
-        let start = indices.len();
-        if above.is_empty() {
-            indices.resize(width, 0)
-        } else {
-            indices.extend_from_within(start - width..)
-        }
-        if row != above {
-            let (runs, rest) = row.as_chunks::<{ 3 * RUN }>();
-            let upper = above.as_chunks::<{ 3 * RUN }>().0;
-            let changed = runs
-                .iter()
-                .enumerate()
-                .filter(|(at, run)| upper.get(*at).is_none_or(|upper| differ(upper, run)))
-                .map(|(at, run)| (at, &run[..]));
-            for (at, run) in changed.chain([(runs.len(), rest)]) {
-                for (index, pixel) in indices[start + at * RUN..].iter_mut().zip(run.as_chunks().0) {
-                    *index = index_of(*pixel)?;
-                }
-            }
-        }
-        above = row;
-    }
-    Some((palette, indices))
+    write().map_err(Error::encode("PNG"))?;
+    Ok(bytes)
 }
 
 fn xmp() -> String {

@@ -102,8 +102,7 @@ impl<'a> Filling<'a> {
             layout.sheet_height.filter(|_| self.mode.capture == Capture::Photo).unwrap_or(layout.size[1]);
         let [width, height, framed_height] =
             [layout.size[0], sheet_height, layout.size[1]].map(|length| (length * scale).round() as u32);
-        let mut page = layout.background.clone().map_or_else(|| Page::blank(width, height), Page::picture);
-        let item_ink = layout.printed.iter().map(|item| page.print(item, scale, fonts)).collect();
+        let (mut page, item_ink) = layout.blank([width, height], sheet_height != layout.size[1], self.context);
 
         let roles: BTreeSet<&str> = layout.slots.iter().filter_map(|slot| slot.whose.as_deref()).collect();
         let others: Vec<(&str, Writer)> = roles.into_iter().map(|role| (role, self.third_party(role))).collect();

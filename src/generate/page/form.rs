@@ -279,7 +279,7 @@ impl Form {
     pub fn drawn(&self, index: u64, page: u64, mode: Mode, context: &RenderContext) -> Result<DrawnPage> {
         let (drawn, _) = self.draw(index, page, mode, Alteration::default(), context)?.drawn;
         let (id, document_id) = self.ids(index, page);
-        Ok(DrawnPage::new(id, document_id, drawn.into_rgb()))
+        Ok(DrawnPage::new(id, document_id, drawn))
     }
 
     /// The ids of a page and of its document.

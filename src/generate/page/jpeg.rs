@@ -4,8 +4,10 @@
 //! arithmetic is IEEE's with nothing fused, so every CPU gives the same bytes.
 
 use std::f32::consts::FRAC_1_SQRT_2;
+use std::sync::LazyLock;
 
-use fearless_simd::{Level, Simd, SimdBase, SimdFrom, SimdMask, dispatch, f32x8, i16x32};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16, i32x16, u8x64, u32x16};
 
 use super::planes::{Plane, Planes};
 
@@ -34,8 +36,22 @@ const SIXTEEN_ZEROS: usize = 0xF0;
 /// What Arai, Agui and Nakajima's transform leaves each frequency multiplied by.
 const GAINS: [f32; 8] = [1.0, 1.387_039_9, 1.306_563, 1.175_875_5, 1.0, 0.785_694_96, 0.541_196_1, 0.275_899_38];
 
-/// Each symbol's code and its length.
+/// So many blocks are transformed at once, one in each lane of a vector.
+const LANES: usize = 16;
+/// A quantised coefficient is kept in so many bits, as two's complement.
+const VALUE_MASK: u32 = 0xFFF;
+
+/// Each symbol's code, shifted left to make room for the bits of its value, and the length of both together.
 type Codes = [(u32, u32); 256];
+
+/// For each coefficient, the bits that stand for it, times 16, plus their number.
+static MAGNITUDES: LazyLock<[u16; VALUE_MASK as usize + 1]> = LazyLock::new(|| {
+    std::array::from_fn(|low_bits| {
+        let value = (low_bits as i32) << 20 >> 20;
+        let size = u32::BITS - value.unsigned_abs().leading_zeros();
+        (((value + (value >> 31)) as u32 & ((1 << size) - 1)) << 4 | size) as u16
+    })
+});
 
 /// The tables of luma or of chroma. A block's coefficients lie by column, as the transform leaves them.
 struct Tables {
@@ -44,23 +60,24 @@ struct Tables {
     ac: Codes,
 }
 
-/// The order in which coefficients are written.
-struct Zigzag {
-    /// For each position in zigzag order, the coefficient's index in the block.
-    indices: [u8; 64],
-    /// A lookup table that permutes a bit mask of coefficients into zigzag order, a byte at a time.
-    masks: [[u64; 256]; 8],
-}
+/// For each position in the order in which coefficients are written, the coefficient's index in the block.
+static ZIGZAG: LazyLock<[u8; 64]> = LazyLock::new(|| {
+    let mut indices: [u8; 64] = std::array::from_fn(|index| index as u8);
+    indices.sort_by_key(|index| {
+        let (column, row) = (index / 8, index % 8);
+        (column + row, if (column + row) % 2 == 0 { column } else { row })
+    });
+    indices
+});
 
 /// `xmp` is a segment of metadata, or empty. Page sizes are limited well below JPEG's 65,535 pixels a side.
 pub(super) fn encode(planes: &Planes, xmp: &[u8]) -> Vec<u8> {
-    let zigzag = Zigzag::new();
     let mut bytes = vec![0xFF, 0xD8];
     segment(0xE0, b"JFIF\0\x01\x02\0\0\x01\0\x01\0\0", &mut bytes);
     if !xmp.is_empty() {
         segment(0xE1, xmp, &mut bytes);
     }
-    let tables = [0, 1].map(|kind| Tables::new(kind, &zigzag, &mut bytes));
+    let tables = [0, 1].map(|kind| Tables::new(kind, &mut bytes));
     let (frame, scan): (&[u8], &[u8]) = match planes.chroma {
         Some(_) => (&[3, 1, 0x22, 0, 2, 0x11, 1, 3, 0x11, 1], &[3, 1, 0, 2, 0x11, 3, 0x11, 0, 63, 0]),
         None => (&[1, 1, 0x11, 0], &[1, 1, 0, 0, 63, 0]),
@@ -68,7 +85,7 @@ pub(super) fn encode(planes: &Planes, xmp: &[u8]) -> Vec<u8> {
     let size = [planes.luma.height(), planes.luma.width].map(|length| (length as u16).to_be_bytes());
     segment(0xC0, &[&[8], size.as_flattened(), frame].concat(), &mut bytes);
     segment(0xDA, scan, &mut bytes);
-    let coded = dispatch!(Level::new(), simd => blocks(simd, planes, &tables, &zigzag));
+    let coded = dispatch!(Level::new(), simd => blocks(simd, planes, &tables));
     // Byte stuffing: 0xFF would be read as a marker, so a 0 follows it.
     bytes.reserve(coded.len() + coded.len() / 32);
     for run in coded.split_inclusive(|byte| *byte == 0xFF) {
@@ -85,27 +102,12 @@ fn segment(marker: u8, body: &[u8], bytes: &mut Vec<u8>) {
     bytes.extend([[0xFF, marker], (body.len() as u16 + 2).to_be_bytes()].as_flattened().iter().chain(body));
 }
 
-impl Zigzag {
-    fn new() -> Self {
-        let mut indices: [u8; 64] = std::array::from_fn(|index| index as u8);
-        indices.sort_by_key(|index| {
-            let (column, row) = (index / 8, index % 8);
-            (column + row, if (column + row) % 2 == 0 { column } else { row })
-        });
-        let mut masks = [[0; 256]; 8];
-        for (position, index) in indices.into_iter().map(usize::from).enumerate() {
-            (0..256).filter(|set| set >> (index % 8) & 1 == 1).for_each(|set| masks[index / 8][set] |= 1 << position);
-        }
-        Self { indices, masks }
-    }
-}
-
 impl Tables {
     /// Also adds their segments to `bytes`.
-    fn new(kind: usize, zigzag: &Zigzag, bytes: &mut Vec<u8>) -> Self {
+    fn new(kind: usize, bytes: &mut Vec<u8>) -> Self {
         let step =
             |column: usize, row: usize| ((u16::from(QUANTISATION[kind][8 * row + column]) * PERCENT + 50) / 100) as u8;
-        let in_zigzag_order = zigzag.indices.map(|index| step(usize::from(index / 8), usize::from(index % 8)));
+        let in_zigzag_order = ZIGZAG.map(|index| step(usize::from(index / 8), usize::from(index % 8)));
         segment(0xDB, &[&[kind as u8], &in_zigzag_order[..]].concat(), bytes);
         let mut codes = |class: u8, lengths: [u8; 16], symbols: Vec<u8>| {
             segment(0xC4, &[&[class << 4 | kind as u8], &lengths[..], &symbols].concat(), bytes);
@@ -114,7 +116,7 @@ impl Tables {
             let mut symbols = symbols.into_iter();
             for (length, count) in (1..).zip(lengths) {
                 for symbol in symbols.by_ref().take(count.into()) {
-                    codes[usize::from(symbol)] = (next, length);
+                    codes[usize::from(symbol)] = (next << (symbol & 15), length + u32::from(symbol & 15));
                     next += 1;
                 }
                 next <<= 1;
@@ -132,137 +134,173 @@ impl Tables {
     }
 }
 
-/// Packs codes into bytes. The caller keeps `bytes` long enough for the next block.
-#[derive(Default)]
-struct BitWriter {
-    bytes: Vec<u8>,
+/// More than the codes of one strip can take: six batches of blocks, at under four bytes a coefficient.
+const STRIP_BYTES: usize = 1 << 15;
+
+/// Packs the codes of one strip into bytes.
+struct BitWriter<'a> {
+    bytes: &'a mut [u8; STRIP_BYTES + 8],
     length: usize,
     held: u64,
     count: u32,
 }
 
-impl BitWriter {
+impl BitWriter<'_> {
     /// At most 27 bits. Writing eight bytes each time spares a branch that cannot be predicted.
     #[inline(always)]
     fn put(&mut self, (code, length): (u32, u32)) {
         self.held = self.held << length | u64::from(code);
         self.count += length;
-        self.bytes[self.length..self.length + 8].copy_from_slice(&(self.held << (64 - self.count)).to_be_bytes());
+        let at = self.length % STRIP_BYTES;
+        self.bytes[at..at + 8].copy_from_slice(&(self.held << (64 - self.count)).to_be_bytes());
         self.length += self.count as usize / 8;
         self.count %= 8;
     }
 
-    /// Writes a coefficient that follows a run of `zeros` zeros.
+    /// Writes a coefficient that follows a run of `zeros` zeros, given its entry of [`MAGNITUDES`].
     #[inline(always)]
-    fn put_value(&mut self, codes: &Codes, zeros: u32, value: i32) {
-        let size = u32::BITS - value.unsigned_abs().leading_zeros();
-        let (code, length) = codes[usize::from((zeros << 4 | size) as u8)];
-        self.put((code << size | (value + (value >> 31)) as u32 & ((1 << size) - 1), length + size));
+    fn put_value(&mut self, codes: &Codes, zeros: u32, magnitude: u16) {
+        let (code, length) = codes[usize::from((zeros << 4) as u8 | (magnitude & 15) as u8)];
+        self.put((code | u32::from(magnitude >> 4), length));
+    }
+
+    /// Writes the block in one `lane` of `batch`. `previous_dc` is the first coefficient of its plane's last block.
+    #[inline(always)]
+    fn put_block(
+        &mut self,
+        batch: &Batch,
+        lane: usize,
+        tables: &Tables,
+        magnitudes: &[u16; 4096],
+        previous_dc: &mut u32,
+    ) {
+        let magnitude = |value: u32| magnitudes[(value & VALUE_MASK) as usize];
+        let dc = batch.values[0][lane];
+        self.put_value(&tables.dc, 0, magnitude(dc.wrapping_sub(std::mem::replace(previous_dc, dc))));
+        let mut nonzero = (u64::from(batch.nonzero[0][lane]) | u64::from(batch.nonzero[1][lane]) << 32) & !1;
+        let mut next = 1;
+        while nonzero != 0 {
+            let position = nonzero.trailing_zeros();
+            let mut zeros = position - next;
+            while zeros >= 16 {
+                self.put(tables.ac[SIXTEEN_ZEROS]);
+                zeros -= 16;
+            }
+            self.put_value(&tables.ac, zeros, magnitude(batch.values[position as usize % 64][lane]));
+            nonzero &= nonzero - 1;
+            next = position + 1;
+        }
+        if next < 64 {
+            self.put(tables.ac[END_OF_BLOCK]);
+        }
     }
 }
 
+/// The quantised coefficients of [`LANES`] blocks that lie side by side.
+#[derive(Clone)]
+struct Batch {
+    /// In zigzag order.
+    values: [[u32; LANES]; 64],
+    /// A bit for each value that is not 0, for the first 32 and for the others.
+    nonzero: [[u32; LANES]; 2],
+}
+
+/// Codes the image in strips of [`LANES`] units. A unit is one block of luma, or four with a block of each chroma.
 #[inline(always)]
-fn blocks<S: Simd>(simd: S, planes: &Planes, tables: &[Tables; 2], zigzag: &Zigzag) -> Vec<u8> {
-    const MOST_BYTES: usize = 64 * 4 + 8;
-    let side = if planes.chroma.is_some() { 2 } else { 1 };
-    let luma = (0..side * side).map(|at| (0, &planes.luma, side, [at % side, at / side]));
-    let unit: Vec<_> =
-        luma.chain((1..).zip(planes.chroma.iter().flatten()).map(|(at, plane)| (at, plane, 1, [0, 0]))).collect();
+fn blocks<S: Simd>(simd: S, planes: &Planes, tables: &[Tables; 2]) -> Vec<u8> {
+    let (side, magnitudes) = (if planes.chroma.is_some() { 2 } else { 1 }, &*MAGNITUDES);
     let across = planes.luma.width.div_ceil(8 * side);
-    let mut bits = BitWriter::default();
-    let mut previous_dc = [0; 3];
+    let empty = Batch { values: [[0; LANES]; 64], nonzero: [[0; LANES]; 2] };
+    let (mut luma, mut chroma) = (vec![empty.clone(); side * side], vec![empty; 2 * (side - 1)]);
+    let (mut coded, mut strip) = (Vec::with_capacity(planes.luma.samples.len() / 4), [0; STRIP_BYTES + 8]);
+    let mut bits = BitWriter { bytes: &mut strip, length: 0, held: 0, count: 0 };
+    let (mut luma_dc, mut chroma_dc) = (0, [0; 2]);
     for y in 0..planes.luma.height().div_ceil(8 * side) {
-        bits.bytes.resize(bits.length + across * unit.len() * MOST_BYTES, 0);
-        for x in 0..across {
-            for &(component, plane, side, [right, down]) in &unit {
-                let tables = &tables[usize::min(component, 1)];
-                let values =
-                    quantised(simd, samples(plane, 8 * (x * side + right), 8 * (y * side + down)), &tables.factors);
-                let dc = i32::from(values[0]);
-                bits.put_value(&tables.dc, 0, dc - std::mem::replace(&mut previous_dc[component], dc));
-                let (mut nonzero, mut last_written) = (0, 0);
-                for (half, masks) in values.as_chunks::<32>().0.iter().zip(zigzag.masks.as_chunks::<4>().0) {
-                    let zeros = i16x32::simd_from(simd, *half).simd_eq(0).to_bitmask() as u32;
-                    nonzero = masks
-                        .iter()
-                        .zip((!zeros).to_le_bytes())
-                        .fold(nonzero, |nonzero, (masks, set)| nonzero | masks[usize::from(set)]);
-                }
-                nonzero &= !1;
-                while nonzero != 0 {
-                    let position = nonzero.trailing_zeros();
-                    for _ in 0..(position - last_written - 1) / 16 {
-                        bits.put(tables.ac[SIXTEEN_ZEROS]);
+        for first in (0..across).step_by(LANES) {
+            let luma_corner = |at: usize| [8 * (first * side + at % side * LANES), 8 * (y * side + at / side)];
+            let of_luma =
+                luma.iter_mut().enumerate().map(|(at, batch)| (batch, &planes.luma, luma_corner(at), &tables[0]));
+            let of_chroma = chroma.iter_mut().zip(planes.chroma.iter().flatten());
+            for (batch, plane, corner, tables) in
+                of_luma.chain(of_chroma.map(|(batch, plane)| (batch, plane, [8 * first, 8 * y], &tables[1])))
+            {
+                batch.transform(simd, plane, corner, &tables.factors);
+            }
+            for unit in 0..LANES.min(across - first) {
+                for down in 0..side {
+                    for block in unit * side..(unit + 1) * side {
+                        bits.put_block(
+                            &luma[down * side + block / LANES],
+                            block % LANES,
+                            &tables[0],
+                            magnitudes,
+                            &mut luma_dc,
+                        );
                     }
-                    bits.put_value(
-                        &tables.ac,
-                        (position - last_written - 1) % 16,
-                        values[usize::from(zigzag.indices[position as usize & 63] & 63)].into(),
-                    );
-                    nonzero &= nonzero - 1;
-                    last_written = position;
                 }
-                if last_written < 63 {
-                    bits.put(tables.ac[END_OF_BLOCK]);
+                for (batch, dc) in chroma.iter().zip(&mut chroma_dc) {
+                    bits.put_block(batch, unit % LANES, &tables[1], magnitudes, dc);
                 }
             }
+            coded.extend_from_slice(&bits.bytes[..std::mem::take(&mut bits.length)]);
         }
     }
     bits.put((0x7F, 7));
-    bits.bytes.truncate(bits.length);
-    bits.bytes
+    coded.extend_from_slice(&bits.bytes[..bits.length]);
+    coded
 }
 
-/// Past the plane's edges its last samples repeat.
-#[inline(always)]
-fn samples(plane: &Plane, x: usize, y: usize) -> [u8; 64] {
-    let mut block = [[0; 8]; 8];
-    let is_whole = x + 8 <= plane.width && (y + 8) * plane.width <= plane.samples.len();
-    for (down, row) in block.iter_mut().enumerate() {
-        if is_whole {
-            row.copy_from_slice(&plane.samples[(y + down) * plane.width + x..][..8]);
-        } else {
-            let own = plane.row((y + down).min(plane.height() - 1));
-            *row = std::array::from_fn(|right| own[(x + right).min(plane.width - 1)]);
+impl Batch {
+    /// Takes the blocks from the pixel `x`, `y` on. Past the plane's edges its last samples repeat.
+    #[inline(always)]
+    fn transform<S: Simd>(&mut self, simd: S, plane: &Plane, [x, y]: [usize; 2], factors: &[[f32; 8]; 8]) {
+        /// Adding this leaves a number, rounded, in the low bits.
+        const SHIFT: f32 = (3 << 22) as f32;
+        let mut columns = [[f32x16::splat(simd, 0.0); 8]; 8];
+        let (mut padded, last_row) = ([0; 8 * LANES], plane.height() - 1);
+        for down in 0..8 {
+            let row = &plane.row((y + down).min(last_row))[x.min(plane.width - 1)..];
+            let row = row.first_chunk().unwrap_or_else(|| {
+                padded.fill(row[row.len() - 1]);
+                padded[..row.len()].copy_from_slice(row);
+                &padded
+            });
+            let left: u32x16<S> = u8x64::from_slice(simd, &row[..64]).bitcast();
+            let right: u32x16<S> = u8x64::from_slice(simd, &row[64..]).bitcast();
+            // Each lane then has four samples of its own block.
+            let halves = [simd.unzip_low_u32x16(left, right), simd.unzip_high_u32x16(left, right)];
+            for (at, column) in columns.iter_mut().enumerate() {
+                let samples: i32x16<S> = ((halves[at / 4] >> (8 * (at as u32 % 4))) & 0xFF).bitcast();
+                column[down] = simd.cvt_f32_i32x16(samples - 128);
+            }
+        }
+        for column in &mut columns {
+            *column = dct(*column);
+        }
+        for down in 0..8 {
+            let [a, b, c, d, e, f, g, h] = &columns;
+            let row = dct([a[down], b[down], c[down], d[down], e[down], f[down], g[down], h[down]]);
+            for at in 0..8 {
+                columns[at][down] = row[at] * factors[at][down] + SHIFT;
+            }
+        }
+        let (values, zigzag) = (self.values.as_chunks_mut::<32>().0, ZIGZAG.as_chunks::<32>().0);
+        for ((values, indices), nonzero) in values.iter_mut().zip(zigzag).zip(&mut self.nonzero) {
+            let mut mask = u32x16::splat(simd, 0);
+            for (values, index) in values.iter_mut().zip(indices).rev() {
+                let rounded: u32x16<S> = columns.as_flattened()[usize::from(*index) % 64].bitcast();
+                let low_bits = rounded & VALUE_MASK;
+                mask = (mask + mask) | simd.min_u32x16(low_bits, u32x16::splat(simd, 1));
+                *values = low_bits.into();
+            }
+            *nonzero = mask.into();
         }
     }
-    block.as_flattened().try_into().unwrap_or([0; 64])
 }
 
+/// The cosine transform of eight samples in each lane, by Arai, Agui and Nakajima's (1988) five multiplications.
 #[inline(always)]
-fn quantised<S: Simd>(simd: S, samples: [u8; 64], factors: &[[f32; 8]; 8]) -> [i16; 64] {
-    /// Adding this leaves a number, rounded, in the low bits.
-    const SHIFT: f32 = (3 << 22) as f32;
-    let mut reals = [0.0; 64];
-    for (real, sample) in reals.iter_mut().zip(samples) {
-        *real = f32::from(sample) - 128.0;
-    }
-    let mut rows = [f32x8::splat(simd, 0.0); 8];
-    for (row, reals) in rows.iter_mut().zip(reals.as_chunks::<8>().0) {
-        *row = f32x8::simd_from(simd, *reals);
-    }
-    rows = dct(rows);
-    // Three perfect shuffles transpose eight rows.
-    for _ in 0..3 {
-        let before = rows;
-        for at in 0..4 {
-            (rows[2 * at], rows[2 * at + 1]) =
-                (before[at].zip_low(before[at + 4]), before[at].zip_high(before[at + 4]));
-        }
-    }
-    for ((reals, column), factors) in reals.as_chunks_mut::<8>().0.iter_mut().zip(dct(rows)).zip(factors) {
-        *reals = (column * f32x8::simd_from(simd, *factors) + SHIFT).into();
-    }
-    let mut values = [0; 64];
-    for (value, real) in values.iter_mut().zip(reals) {
-        *value = real.to_bits() as i16;
-    }
-    values
-}
-
-/// The cosine transform down eight columns at once, by Arai, Agui and Nakajima's (1988) five multiplications.
-#[inline(always)]
-fn dct<S: Simd>([a, b, c, d, e, f, g, h]: [f32x8<S>; 8]) -> [f32x8<S>; 8] {
+fn dct<S: Simd>([a, b, c, d, e, f, g, h]: [f32x16<S>; 8]) -> [f32x16<S>; 8] {
     let (outer, inner, outer_gap, inner_gap) =
         ((a + h) + (d + e), (b + g) + (c + f), (a + h) - (d + e), (b + g) - (c + f));
     let even = (inner_gap + outer_gap) * FRAC_1_SQRT_2;
@@ -280,15 +318,16 @@ mod tests {
 
     use super::*;
     use crate::base::seed::Seed;
+    use crate::generate::page::canvas::Canvas;
 
     #[test]
     fn a_decoder_finds_it_as_true_as_another_encoders_at_any_size() {
-        for (width, height) in [(1, 1), (8, 8), (17, 9), (31, 48), (250, 131)] {
+        for (width, height) in [(1, 1), (8, 8), (17, 9), (31, 48), (250, 131), (270, 20)] {
             let mut random = Seed::new(1).stream("pixels");
             let image = RgbImage::from_fn(width, height, |x, y| {
                 let ink = if (x / 3 + y / 5) % 7 == 0 || x % 50 > 40 && (x + y) % 2 == 0 { 0 } else { 180 }
                     + random.below(10) as u8;
-                [ink + (x / 4) as u8, ink + 30, ink + (y / 3) as u8].into()
+                [ink + (x / 5) as u8, ink + 30, ink + (y / 3) as u8].into()
             });
             let error = |bytes: &[u8], image: &RgbImage| {
                 let decoded = image::load_from_memory(bytes).unwrap().into_rgb8();
@@ -296,7 +335,10 @@ mod tests {
                 decoded.iter().zip(image.iter()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>()
                     / image.len() as f64
             };
-            for planes in [Planes::of(&image), Planes { chroma: None, ..Planes::of(&image) }] {
+            for planes in [
+                Planes::of(&Canvas::Rgb(image.clone())),
+                Planes { chroma: None, ..Planes::of(&Canvas::Rgb(image.clone())) },
+            ] {
                 let (image, mut theirs) = (planes.to_rgb(), Vec::new());
                 JpegEncoder::new_with_quality(&mut theirs, 85).encode_image(&image).unwrap();
                 let (ours, theirs) = (error(&encode(&planes, b"x"), &image), error(&theirs, &image));
@@ -308,11 +350,11 @@ mod tests {
     #[test]
     fn every_cpu_gives_the_same_bytes() {
         let mut random = Seed::new(2).stream("pixels");
-        let planes = Planes::of(&RgbImage::from_fn(99, 70, |_, _| [0; 3].map(|_| random.below(256) as u8).into()));
-        let zigzag = Zigzag::new();
-        let tables = [0, 1].map(|kind| Tables::new(kind, &zigzag, &mut Vec::new()));
-        let [best, plain] = [Level::new(), Level::baseline()]
-            .map(|level| dispatch!(level, simd => blocks(simd, &planes, &tables, &zigzag)));
+        let planes =
+            Planes::of(&Canvas::Rgb(RgbImage::from_fn(299, 70, |_, _| [0; 3].map(|_| random.below(256) as u8).into())));
+        let tables = [0, 1].map(|kind| Tables::new(kind, &mut Vec::new()));
+        let [best, plain] =
+            [Level::new(), Level::baseline()].map(|level| dispatch!(level, simd => blocks(simd, &planes, &tables)));
         assert!(best == plain);
     }
 }

@@ -2,7 +2,9 @@
 
 mod alteration;
 mod binding;
+mod blank;
 mod board;
+mod canvas;
 mod capture;
 mod decode;
 mod display;
@@ -19,6 +21,7 @@ mod localise;
 mod noise;
 mod overlay;
 mod page_row;
+mod palette;
 mod picture;
 mod piece;
 mod planes;
@@ -56,3 +59,4 @@ pub(crate) use truth::Field as FieldRow;
 
 #[cfg(test)]
 mod tests;
+pub(crate) use planes::Pixels;

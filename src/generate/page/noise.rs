@@ -12,17 +12,41 @@ impl Noise {
 
     /// From -1 to 1, with an unrelated value at each whole `x` and `y`.
     pub fn at(self, x: f32, y: f32) -> f32 {
-        let (left, top) = (x.floor(), y.floor());
-        let corner = |dx: i64, dy: i64| self.0.signed_at(((left as i64 + dx) << 32 ^ (top as i64 + dy)) as u64);
-        let ease = |t: f32| t * t * (3.0 - 2.0 * t);
-        let (across, down) = (ease(x - left), ease(y - top));
+        let (left, top) = (floor(x), floor(y));
+        let corner = |dx: i64, dy: i64| self.corner(left + dx, top + dy);
+        let (across, down) = (ease(x - left as f32), ease(y - top as f32));
         lerp(lerp(corner(0, 0), corner(1, 0), across), lerp(corner(0, 1), corner(1, 1), across), down)
+    }
+
+    fn corner(self, x: i64, y: i64) -> f32 {
+        self.0.signed_at((x << 32 ^ y) as u64)
+    }
+
+    /// The noise at each of `xs`, which rise from 0, for a whole `y`. [`ease`] blends two such rows into one between them.
+    pub fn row(self, xs: &[f32], y: i64) -> Vec<f32> {
+        let corners: Vec<f32> = (0..xs.last().map_or(0, |x| floor(*x)) + 2).map(|x| self.corner(x, y)).collect();
+        let value = |x: &f32| {
+            let left = *x as u32;
+            lerp(corners[left as usize], corners[left as usize + 1], ease(x - left as f32))
+        };
+        xs.iter().map(value).collect()
     }
 
     /// The same along a line.
     pub fn along(self, x: f32) -> f32 {
         self.at(x, 0.0)
     }
+}
+
+/// Unlike `f32::floor`, this calls no library on any CPU.
+fn floor(x: f32) -> i64 {
+    let whole = x as i64;
+    whole - i64::from(whole as f32 > x)
+}
+
+/// How far the noise has gone from one corner's value to the next one's, a `share` of the way between them.
+pub(super) fn ease(share: f32) -> f32 {
+    share * share * (3.0 - 2.0 * share)
 }
 
 #[inline(always)]

@@ -84,15 +84,15 @@ record! {
 pub(crate) struct DrawnPage {
     pub id: String,
     pub document_id: String,
-    pub pixels: image::RgbImage,
+    pub pixels: Pixels,
     pub fields: Vec<Field>,
     pub text: Option<String>,
     pub spans: Vec<Span>,
 }
 
 impl DrawnPage {
-    pub(super) fn new(id: String, document_id: String, page: Page) -> Self {
-        let fields = page.fields();
+    pub(super) fn new(id: String, document_id: String, page: Page<Pixels>) -> Self {
+        let fields = page.fields_within(page.pixels.dimensions());
         let text = page.transcript.as_ref().map(|transcript| transcript.text().to_owned());
         let spans = page.transcript.unwrap_or_default().spans;
         Self { id, document_id, pixels: page.pixels, fields, text, spans }

@@ -4,6 +4,10 @@
 use fearless_simd::{Level, dispatch};
 use image::RgbImage;
 
+use super::canvas::Canvas;
+use super::palette::{IndexedImage, STRETCH, is_uniform, look_up};
+use super::truth::grey;
+
 #[derive(Clone)]
 pub(super) struct Plane {
     pub width: usize,
@@ -44,8 +48,63 @@ impl Plane {
         &self.samples[y * self.width..][..self.width]
     }
 
-    /// Half of a form's rows repeat the one above, and are copied.
-    pub fn luma(image: &RgbImage) -> Self {
+    pub fn luma(canvas: &Canvas) -> Self {
+        match canvas {
+            Canvas::Indexed(image, _) => {
+                let (mut plane, table) =
+                    (Self::new(image.width as usize, image.height() as usize), image.palette.table(grey));
+                dispatch!(Level::new(), _ => look_up(&image.indices, &table, &mut plane.samples));
+                plane
+            }
+            Canvas::Rgb(image) => Self::luma_of_rgb(image),
+        }
+    }
+
+    /// Each sample is the mean of four pixels.
+    pub fn chroma(canvas: &Canvas) -> [Self; 2] {
+        match canvas {
+            Canvas::Indexed(image, _) => Self::chroma_of_indexed(image),
+            Canvas::Rgb(image) => Self::chroma_of_rgb(image),
+        }
+    }
+
+    fn chroma_of_indexed(image: &IndexedImage) -> [Self; 2] {
+        let (stride, height) = (image.width as usize, image.height() as usize);
+        let [mut blue, mut red] = [0; 2].map(|_| Self::new(stride.div_ceil(2), height.div_ceil(2)));
+        // Both chromas in one number, so that one addition sums them.
+        let table = image.palette.table(|color| {
+            let [_, blue, red] = ycc(color.map(f32::from));
+            u32::from(byte(blue + 128.0)) | u32::from(byte(red + 128.0)) << 16
+        });
+        let mean = |four: [u8; 4]| {
+            let sum = four.iter().fold(0x0002_0002, |sum, index| sum + table[usize::from(*index)]) >> 2;
+            (sum as u8, (sum >> 16) as u8)
+        };
+        let rows = blue.samples.chunks_exact_mut(blue.width).zip(red.samples.chunks_exact_mut(red.width));
+        dispatch!(Level::new(), _ => for ((blue, red), pair) in rows.zip(image.indices.chunks(2 * stride)) {
+            let (upper, lower) = (&pair[..stride], &pair[pair.len() - stride..]);
+            let stretches = upper.as_chunks::<STRETCH>().0.iter().zip(lower.as_chunks::<STRETCH>().0);
+            let out = blue.as_chunks_mut::<{ STRETCH / 2 }>().0.iter_mut().zip(red.as_chunks_mut::<{ STRETCH / 2 }>().0);
+            for ((blue, red), (upper, lower)) in out.zip(stretches) {
+                if is_uniform(upper) & is_uniform(lower) {
+                    let (own_blue, own_red) = mean([upper[0], upper[0], lower[0], lower[0]]);
+                    (*blue, *red) = ([own_blue; _], [own_red; _]);
+                    continue;
+                }
+                for x in 0..STRETCH / 2 {
+                    (blue[x], red[x]) = mean([upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]]);
+                }
+            }
+            for x in stride / STRETCH * STRETCH / 2..blue.len() {
+                let right = (2 * x + 1).min(stride - 1);
+                (blue[x], red[x]) = mean([upper[2 * x], upper[right], lower[2 * x], lower[right]]);
+            }
+        });
+        [blue, red]
+    }
+
+    /// Rows that repeat the one above are copied.
+    fn luma_of_rgb(image: &RgbImage) -> Self {
         let width = image.width() as usize;
         let mut above = None;
         let mut samples = Vec::with_capacity(image.len() / 3);
@@ -53,14 +112,13 @@ impl Plane {
             if above.replace(row) == Some(row) {
                 samples.extend_from_within(samples.len() - width..);
             } else {
-                samples.extend(row.as_chunks().0.iter().map(|pixel| super::truth::grey(*pixel)));
+                samples.extend(row.as_chunks().0.iter().map(|pixel| grey(*pixel)));
             }
         });
         Self { width, samples }
     }
 
-    /// Each sample is the mean of four pixels.
-    pub fn chroma(image: &RgbImage) -> [Self; 2] {
+    fn chroma_of_rgb(image: &RgbImage) -> [Self; 2] {
         let (stride, height) = (3 * image.width() as usize, image.height() as usize);
         let [mut blue, mut red] = [0; 2].map(|_| Self::new(stride.div_ceil(6), height.div_ceil(2)));
         let width = blue.width;
@@ -87,42 +145,49 @@ impl Plane {
 }
 
 impl Planes {
-    pub(super) fn of(image: &RgbImage) -> Self {
-        Self { luma: Plane::luma(image), chroma: Some(Plane::chroma(image)) }
+    pub(super) fn of(canvas: &Canvas) -> Self {
+        Self { luma: Plane::luma(canvas), chroma: Some(Plane::chroma(canvas)) }
     }
 
     pub(super) fn to_rgb(&self) -> RgbImage {
-        let (width, height) = (self.luma.width, self.luma.height());
-        let mut image = RgbImage::new(width as u32, height as u32);
-        let neutral = vec![128; width.div_ceil(2)];
-        for (y, row) in image.as_chunks_mut::<3>().0.chunks_exact_mut(width).enumerate() {
-            let [blue, red] = self
-                .chroma
-                .as_ref()
-                .map_or([&neutral[..]; 2], |planes| planes.each_ref().map(|plane| plane.row(y / 2)));
-            for (x, (pixel, luma)) in row.iter_mut().zip(self.luma.row(y)).enumerate() {
-                let (luma, blue, red) =
-                    (f32::from(*luma), f32::from(blue[x / 2]) - 128.0, f32::from(red[x / 2]) - 128.0);
-                *pixel = [
-                    byte(luma + 1.402 * red),
-                    byte(luma - 0.344_136 * blue - 0.714_136 * red),
-                    byte(luma + 1.772 * blue),
-                ];
-            }
-        }
+        let mut image = RgbImage::new(self.luma.width as u32, self.luma.height() as u32);
+        self.write_pixels::<3>(image.as_chunks_mut().0);
         image
+    }
+
+    /// Fills `out` with the pixels as RGB or as opaque RGBA.
+    fn write_pixels<const CHANNELS: usize>(&self, out: &mut [[u8; CHANNELS]]) {
+        let width = self.luma.width;
+        // What the chroma adds to each pixel of two rows, for red, green and blue.
+        let mut offsets = [0; 3].map(|_| vec![[0i16; 2]; width.div_ceil(2)]);
+        dispatch!(Level::new(), _ => for (y, row) in out.chunks_exact_mut(width).enumerate() {
+            if let Some([blue, red]) = self.chroma.as_ref().filter(|_| y % 2 == 0) {
+                // JFIF's weights of blue and red, in 1024ths.
+                for (offsets, [of_blue, of_red]) in offsets.iter_mut().zip([[0, 1436], [-352, -731], [1815, 0]]) {
+                    for (offset, (blue, red)) in offsets.iter_mut().zip(blue.row(y / 2).iter().zip(red.row(y / 2))) {
+                        let sum = of_blue * (i32::from(*blue) - 128) + of_red * (i32::from(*red) - 128);
+                        *offset = [((sum + 512) >> 10) as i16; 2];
+                    }
+                }
+            }
+            let [red, green, blue] = offsets.each_ref().map(|offsets| &offsets.as_flattened()[..width]);
+            for (x, (pixel, luma)) in row.iter_mut().zip(self.luma.row(y)).enumerate() {
+                let channel = |offset: i16| i16::from(*luma).wrapping_add(offset).clamp(0, 255) as u8;
+                pixel.copy_from_slice(&[channel(red[x]), channel(green[x]), channel(blue[x]), u8::MAX][..CHANNELS]);
+            }
+        });
     }
 }
 
 /// A page's pixels, as they were drawn or as they were captured.
 #[derive(Clone)]
 pub(crate) enum Pixels {
-    Drawn(RgbImage),
+    Drawn(Canvas),
     Captured(Planes),
 }
 
 impl Pixels {
-    pub(super) fn dimensions(&self) -> (u32, u32) {
+    pub fn dimensions(&self) -> (u32, u32) {
         match self {
             Self::Drawn(image) => image.dimensions(),
             Self::Captured(planes) => (planes.luma.width as u32, planes.luma.height() as u32),
@@ -131,8 +196,16 @@ impl Pixels {
 
     pub(super) fn into_rgb(self) -> RgbImage {
         match self {
-            Self::Drawn(image) => image,
+            Self::Drawn(canvas) => canvas.into_rgb(),
             Self::Captured(planes) => planes.to_rgb(),
+        }
+    }
+
+    /// Fills `out`, which has room for them, with the pixels as opaque RGBA.
+    pub fn write_rgba(&self, out: &mut [[u8; 4]]) {
+        match self {
+            Self::Drawn(canvas) => canvas.write_rgba(out),
+            Self::Captured(planes) => planes.write_pixels(out),
         }
     }
 }

@@ -8,6 +8,7 @@ use image::{RgbImage, imageops};
 use tiny_skia::PathBuilder;
 
 use super::alteration::Alteration;
+use super::canvas::Canvas;
 use super::display::{Color, Item, Mark, Pen, Rect, Trace};
 use super::encode::{ImageFormat, Origin};
 use super::form::Form;
@@ -159,11 +160,11 @@ fn is_blank(page: &RgbImage, spot: Rect, scale: f32) -> bool {
 }
 
 /// `page` with the outlines and tabs, and as much wider as the tabs in its margin need.
-fn annotated(page: &RgbImage, fields: &[Outlined], tabs: &[Tab], context: &RenderContext) -> RgbImage {
+fn annotated(page: &RgbImage, fields: &[Outlined], tabs: &[Tab], context: &RenderContext) -> Canvas {
     let (scale, fonts) = (context.scale(), &context.fonts);
     let width = tabs.iter().map(|tab| (tab.rect.right() * scale).round() as u32).fold(page.width(), u32::max);
     let mut canvas = Page::blank(width, page.height());
-    imageops::replace(&mut canvas.pixels, page, 0, 0);
+    imageops::replace(canvas.pixels.rgb_mut(), page, 0, 0);
     let mut draw = |mark, color| canvas.draw(&Item { mark, color, field_label: None }, scale, fonts);
     for Outlined { corners, color, .. } in fields {
         let mut path = PathBuilder::new();

@@ -1,13 +1,17 @@
 //! Rasterises a display list. A page's pixels and its polygons come from the same bitmaps, so they always agree.
 
+use std::hint::select_unpredictable;
+
+use fearless_simd::{Level, dispatch};
 use image::RgbImage;
 use tiny_skia::{FillRule, LineCap, LineJoin, Mask, Pixmap, Stroke, Transform};
 
+use super::canvas::Canvas;
 use super::display::{Color, Item, Mark, Pen, Rect, Text, Trace};
 use super::planes::Pixels;
 use super::text::{Bitmap, Fonts};
 use super::transcript::Transcript;
-use super::truth::{Bounds, Field, FieldInk, Ink, InkLines, VISIBLE, grey};
+use super::truth::{Bounds, Field, FieldInk, Ink, InkLines};
 use super::turn::Turn;
 
 /// In points, how far a pen goes between pressing hard and pressing lightly.
@@ -20,7 +24,7 @@ impl<F: Fn(i32, i32) -> (i32, i32) + Copy> Placement for F {}
 
 /// Pixels, and where the fields lie on them.
 #[derive(Clone)]
-pub(crate) struct Page<P = RgbImage> {
+pub(crate) struct Page<P = Canvas> {
     pub(super) pixels: P,
     pub(super) inked: Vec<FieldInk>,
     /// `None` where not all of the page's text is known, as on an imported form.
@@ -34,8 +38,14 @@ impl From<Page> for Page<Pixels> {
 }
 
 impl Page<Pixels> {
-    pub(super) fn into_rgb(self) -> Page {
+    pub(super) fn into_rgb(self) -> Page<RgbImage> {
         Page { pixels: self.pixels.into_rgb(), inked: self.inked, transcript: self.transcript }
+    }
+}
+
+impl Page<RgbImage> {
+    pub(super) fn fields(&self) -> Vec<Field> {
+        self.fields_within(self.pixels.dimensions())
     }
 }
 
@@ -49,12 +59,15 @@ impl<P> Page<P> {
 
 impl Page {
     pub(super) fn blank(width: u32, height: u32) -> Self {
-        let white = vec![u8::MAX; width as usize * height as usize * 3];
-        Self::picture(RgbImage::from_raw(width, height, white).expect("there are three bytes a pixel"))
+        Self::on(Canvas::white(width, height))
     }
 
     /// A page with no fields.
     pub(super) fn picture(pixels: RgbImage) -> Self {
+        Self::on(Canvas::Rgb(pixels))
+    }
+
+    pub(super) fn on(pixels: Canvas) -> Self {
         Self { pixels, inked: Vec::new(), transcript: None }
     }
 
@@ -116,14 +129,10 @@ impl Page {
             } else {
                 ((start + length) * scale).round()
             };
-            (first as u32).min(limit)..(last as u32).min(limit)
+            (first as u32).min(limit) as usize..(last as u32).min(limit) as usize
         };
         let (width, height) = self.pixels.dimensions();
-        let columns = span(rect.x, rect.width, width);
-        let stretch = color.0.repeat(columns.len());
-        for y in span(rect.y, rect.height, height) {
-            (*self.pixels)[3 * (y * width + columns.start) as usize..][..stretch.len()].copy_from_slice(&stretch);
-        }
+        self.pixels.fill(span(rect.x, rect.width, width), span(rect.y, rect.height, height), color.0);
     }
 
     fn text(&mut self, text: &Text, scale: f32, item: &Item, fonts: &Fonts, place: impl Placement) -> InkLines {
@@ -149,32 +158,22 @@ impl Page {
     /// Alpha-blends `bitmap` with its origin at `x`, `y`. Returns the bounding box of the covered pixels. For a field,
     /// only those count whose ink is visible, unless the page is too dark for any to show.
     fn blend(&mut self, bitmap: &Bitmap, x: i32, y: i32, item: &Item, place: impl Placement) -> Option<Ink> {
-        let color = item.color.0;
-        let is_field = item.field_label.is_some();
-        let (width, height) = self.pixels.dimensions();
         let (left, top) = (x + bitmap.left, y + bitmap.top);
-        let pixels = self.pixels.as_chunks_mut::<3>().0;
+        let place = |right: u16, down: u16| place(left + i32::from(right), top + i32::from(down));
         // The least and the greatest x and y: of what is covered, and of what is visible.
         let mut boxes = [[i32::MAX, i32::MAX, i32::MIN, i32::MIN]; 2];
-        for &(right, down, coverage) in &bitmap.covered {
-            let (x, y) = place(left + i32::from(right), top + i32::from(down));
-            if x as u32 >= width || y as u32 >= height {
-                continue;
-            }
-            let pixel = &mut pixels[y as usize * width as usize + x as usize];
-            // The three channels share one multiplication, and are divided by 255 with shifts.
-            let spread = |[red, green, blue]: [u8; 3]| u64::from(red) | u64::from(green) << 16 | u64::from(blue) << 32;
-            let sum =
-                spread(*pixel) * u64::from(255 - coverage) + spread(color) * u64::from(coverage) + 0x0080_0080_0080;
-            let mean = (sum + (sum >> 8 & 0x00FF_00FF_00FF)) >> 8;
-            let before = std::mem::replace(pixel, [mean as u8, (mean >> 16) as u8, (mean >> 32) as u8]);
-            if is_field {
-                let [left, top, right, bottom] =
-                    &mut boxes[usize::from(grey(before).abs_diff(grey(*pixel)) >= VISIBLE)];
-                (*left, *top, *right, *bottom) = (x.min(*left), y.min(*top), x.max(*right), y.max(*bottom));
-            }
-        }
-        if !is_field {
+        if item.field_label.is_some() {
+            let [mut covered, mut visible] = boxes;
+            let enclose = |[left, top, right, bottom]: [i32; 4], x: i32, y: i32| {
+                [x.min(left), y.min(top), x.max(right), y.max(bottom)]
+            };
+            self.pixels.blend(&bitmap.covered, item.color.0, place, |x, y, is_visible| {
+                covered = enclose(covered, x, y);
+                visible = select_unpredictable(is_visible, enclose(visible, x, y), visible);
+            });
+            boxes = [covered, visible];
+        } else {
+            self.pixels.blend(&bitmap.covered, item.color.0, place, |_, _, _| {});
             let [first_x, first_y, last_x, last_y] = bitmap.extremes?.map(i32::from);
             boxes[0] = [left + first_x, top + first_y, left + last_x, top + last_y];
         }
@@ -186,8 +185,10 @@ impl Page {
 
 /// The pixels of a canvas that is painted all over.
 pub(super) fn opaque(canvas: &Pixmap) -> RgbImage {
-    let rgb = canvas.data().chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect();
-    RgbImage::from_raw(canvas.width(), canvas.height(), rgb).expect("there are three bytes a pixel")
+    let mut image = RgbImage::new(canvas.width(), canvas.height());
+    let pixels = image.as_chunks_mut::<3>().0.iter_mut().zip(canvas.data().as_chunks::<4>().0);
+    dispatch!(Level::new(), _ => pixels.for_each(|(out, [red, green, blue, _])| *out = [*red, *green, *blue]));
+    image
 }
 
 fn rasterise_trace(trace: &Trace, pen: &Pen, scale: f32) -> Option<Bitmap> {

@@ -152,7 +152,9 @@ fn an_i9_has_one_status_and_the_papers_that_go_with_it() {
 fn a_png_loses_nothing_with_a_palette_or_without() {
     let many_colours = RgbImage::from_fn(40, 40, |x, y| [x as u8, y as u8, 9].into());
     for pixels in [printer("loan", VARIED)(0).pixels, many_colours] {
-        let bytes = ImageFormat::Png.encode(&planes::Pixels::Drawn(pixels.clone()), Origin::Synthetic).unwrap();
+        let bytes = ImageFormat::Png
+            .encode(&planes::Pixels::Drawn(canvas::Canvas::Rgb(pixels.clone())), Origin::Synthetic)
+            .unwrap();
         assert!(image::load_from_memory(&bytes).unwrap().into_rgb8() == pixels);
     }
 }

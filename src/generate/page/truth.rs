@@ -178,23 +178,26 @@ impl<L> Inked<L> {
     /// The outline of `lines` as it lies in the image. A tilted box has corners that stand far from any ink,
     /// and those are cut off.
     fn polygon(&self, lines: &[Ink], (width, height): (u32, u32)) -> Vec<f64> {
-        let boxes: Vec<Bounds> = lines.iter().map(|line| line.on_page.grown(self.margin)).collect();
-        let mut corners: Vec<Point> =
-            outline(&boxes).into_iter().map(|corner| self.frame.page_to_image(corner)).collect();
+        let mut corners = match lines {
+            [line] => line.on_page.grown(self.margin).corners().to_vec(),
+            _ => outline(&lines.iter().map(|line| line.on_page.grown(self.margin)).collect::<Vec<_>>()),
+        };
+        corners.iter_mut().for_each(|corner| *corner = self.frame.page_to_image(*corner));
         let reach =
             lines.iter().map(|line| line.in_image).fold(lines[0].in_image, Bounds::union).grown(self.margin + 0.5);
         for (axis, size) in [width, height].into_iter().enumerate() {
-            corners = clip(&corners, |corner| corner[axis] - reach.low[axis].max(0.0));
-            corners = clip(&corners, |corner| reach.high[axis].min(size as f32) - corner[axis]);
+            clip(&mut corners, |corner| corner[axis] - reach.low[axis].max(0.0));
+            clip(&mut corners, |corner| reach.high[axis].min(size as f32) - corner[axis]);
         }
-        let mut corners: Vec<[f64; 2]> =
-            corners.into_iter().map(|corner| corner.map(|at| (f64::from(at) * 10.0).round().abs() / 10.0)).collect();
+        // No coordinate is negative, so this rounds to a tenth without a call to the maths library.
+        let rounded = |at: f32| f64::from((f64::from(at) * 10.0 + 0.5) as u32) / 10.0;
+        let mut corners: Vec<[f64; 2]> = corners.into_iter().map(|[x, y]| [rounded(x), rounded(y)]).collect();
         corners.dedup();
         corners.into_flattened()
     }
 }
 
-/// A rectangle around one line; around several, an outline that steps in and out with each.
+/// An outline around several lines, which steps in and out with each.
 fn outline(lines: &[Bounds]) -> Vec<Point> {
     // One side from the top down. Where two lines share a height, the one that reaches further has it.
     let side = |edge: fn(&Bounds) -> f32, outwards: f32| {
@@ -214,8 +217,11 @@ fn outline(lines: &[Bounds]) -> Vec<Point> {
 }
 
 /// Clips a polygon to the half-plane where the linear function `signed_distance` is not negative (Sutherland-Hodgman).
-fn clip(corners: &[Point], signed_distance: impl Fn(Point) -> f32) -> Vec<Point> {
-    let mut kept = Vec::new();
+fn clip(corners: &mut Vec<Point>, signed_distance: impl Fn(Point) -> f32) {
+    if corners.iter().all(|corner| signed_distance(*corner) >= 0.0) {
+        return;
+    }
+    let mut kept = Vec::with_capacity(corners.len() + 1);
     for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
         let (here, there) = (signed_distance(from), signed_distance(to));
         if here >= 0.0 {
@@ -225,5 +231,5 @@ fn clip(corners: &[Point], signed_distance: impl Fn(Point) -> f32) -> Vec<Point>
             kept.push([0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * here / (here - there)));
         }
     }
-    kept
+    *corners = kept;
 }

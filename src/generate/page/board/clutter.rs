@@ -5,7 +5,7 @@
 use image::RgbImage;
 use tiny_skia::{Pixmap, Transform};
 
-use super::shapes::{fill, rotation, shadow};
+use super::shapes::{fill, rotation, shadow, speck};
 use super::{Composed, RenderedPanel, composite, moved, surface};
 use crate::base::seed::{Seed, Stream};
 use crate::generate::page::display::Rect;
@@ -136,8 +136,8 @@ fn draw_board(wall: &mut Pixmap, frame: Rect, seed: Seed) {
     let mut random = seed.stream("cork");
     for _ in 0..2500 {
         let (x, y) = (random.between(cork.x, cork.right() - 5.0), random.between(cork.y, cork.bottom() - 4.0));
-        let speck = Rect::new(x, y, random.between(2.0, 5.0), random.between(2.0, 4.0));
-        fill(wall, speck, 0.0, *random.pick(&[[150, 104, 58, 150], [226, 190, 138, 150]]), upright);
+        let area = Rect::new(x, y, random.between(2.0, 5.0), random.between(2.0, 4.0));
+        speck(wall, area, *random.pick(&[[150, 104, 58, 150], [226, 190, 138, 150]]));
     }
 }
 

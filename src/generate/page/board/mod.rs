@@ -5,17 +5,17 @@ mod clutter;
 mod flow;
 mod grid;
 mod panel;
+mod paste;
 mod shapes;
 mod surface;
 
 use image::RgbImage;
-use tiny_skia::{FilterQuality, Paint, Pattern, Pixmap, SpreadMode, Transform};
+use tiny_skia::{Pixmap, Transform};
 
 pub(crate) use clutter::{OBJECTS_A_COLUMN, Setting};
 pub(crate) use panel::{Block, Look, Panel};
 
 use super::capture::Effects;
-use super::display::{Color, Rect};
 use super::encode::{ImageFormat, Origin};
 use super::page_row::{Capture, PageRow};
 use super::raster::{Page, opaque};
@@ -121,7 +121,8 @@ fn on_screen(panels: &[RenderedPanel], side_by_side: bool, from_the_right: bool,
     let mut size = [0.0; 2];
     size[along] = panels.iter().map(|panel| panel.size()[along] + GAP).sum::<f32>() + GAP;
     size[across] = panels.iter().map(|panel| panel.size()[across]).fold(0.0, f32::max) + 2.0 * GAP;
-    let mut canvas = shapes::canvas(size, Color(*random.pick(&BACKDROPS)));
+    let (mut canvas, &[red, green, blue]) = (shapes::canvas(size), random.pick(&BACKDROPS));
+    canvas.data_mut().as_chunks_mut().0.fill([red, green, blue, u8::MAX]);
     let mut at = [GAP; 2];
     let mut fields = Vec::new();
     for panel in panels {
@@ -167,14 +168,7 @@ fn on_surface(
 
 /// Draws `panel` and its shadow on `canvas`, and returns its fields in the canvas's coordinates.
 fn composite(canvas: &mut Pixmap, panel: &RenderedPanel, transform: Transform) -> Vec<Field> {
-    let [width, height] = panel.size();
-    let outline = Rect::new(0.0, 0.0, width, height);
-    let panel_pixels = shapes::canvas_of(&panel.page.pixels);
-    shapes::shadow(canvas, outline, panel.radius, transform);
-    let quality = if transform.has_skew() { FilterQuality::Bilinear } else { FilterQuality::Nearest };
-    let shader = Pattern::new(panel_pixels.as_ref(), SpreadMode::Pad, quality, 1.0, Transform::identity());
-    shapes::fill_with(canvas, outline, panel.radius, &Paint { shader, ..Paint::default() }, transform);
-
+    paste::paste(canvas, &panel.page.pixels, panel.radius, transform);
     let mut fields = panel.page.fields();
     fields.iter_mut().flat_map(Field::polygons).for_each(|polygon| moved(polygon, transform));
     fields

@@ -1,23 +1,21 @@
 //! Drawing primitives over tiny-skia: rounded rectangles, rotations and shadows.
 
-use image::RgbImage;
 use tiny_skia::{FillRule, Paint, Path, PathBuilder, Pixmap, Transform};
 
-use crate::generate::page::display::{Color, Rect};
+use crate::generate::page::display::Rect;
 
 /// How far a curve's control points lie from a corner, as a share of the radius, for it to follow a circle.
 const ARC: f32 = 0.4477;
 
-pub(super) fn canvas([width, height]: [f32; 2], Color([red, green, blue]): Color) -> Pixmap {
-    let mut canvas = Pixmap::new(width.ceil() as u32, height.ceil() as u32).expect("the size is not zero");
-    canvas.fill(tiny_skia::Color::from_rgba8(red, green, blue, u8::MAX));
-    canvas
-}
+/// A shadow is so many pixels right of and below what casts it.
+pub(super) const SHADOW_OFFSET: [f32; 2] = [1.0, 2.0];
+/// It is made of layers, which each reach so many pixels further than what casts it and are this opaque.
+pub(super) const SHADOW_SPREADS: [f32; 3] = [1.0, 3.0, 5.0];
+pub(super) const SHADOW_ALPHA: u8 = 16;
 
-pub(super) fn canvas_of(picture: &RgbImage) -> Pixmap {
-    let mut canvas = canvas([picture.width() as f32, picture.height() as f32], Color::WHITE);
-    canvas.data_mut().chunks_mut(4).zip(picture.pixels()).for_each(|(to, from)| to[..3].copy_from_slice(&from.0));
-    canvas
+/// A canvas that is still to be painted all over.
+pub(super) fn canvas([width, height]: [f32; 2]) -> Pixmap {
+    Pixmap::new(width.ceil() as u32, height.ceil() as u32).expect("the size is not zero")
 }
 
 /// A radius of half its sides or more makes a square a circle.
@@ -47,17 +45,39 @@ pub(super) fn rotation(tangent: f32, to: [f32; 2]) -> Transform {
 pub(super) fn fill(canvas: &mut Pixmap, rect: Rect, radius: f32, [red, green, blue, alpha]: [u8; 4], at: Transform) {
     let mut paint = Paint::default();
     paint.set_color_rgba8(red, green, blue, alpha);
-    fill_with(canvas, rect, radius, &paint, at);
+    if let Some(path) = rounded(rect, radius) {
+        canvas.fill_path(&path, &paint, FillRule::Winding, at, None);
+    }
 }
 
-pub(super) fn fill_with(canvas: &mut Pixmap, rect: Rect, radius: f32, paint: &Paint<'_>, at: Transform) {
-    if let Some(path) = rounded(rect, radius) {
-        canvas.fill_path(&path, paint, FillRule::Winding, at, None);
+/// Blends `color` into the whole pixels that `rect` touches, which lie within the canvas. For thousands of small marks,
+/// this is much faster than [`fill`].
+pub(super) fn speck(canvas: &mut Pixmap, rect: Rect, color: [u8; 4]) {
+    let (width, alpha) = (canvas.width() as usize, u16::from(color[3]));
+    let pixels = canvas.data_mut().as_chunks_mut::<4>().0;
+    for y in rect.y as usize..rect.bottom() as usize {
+        for pixel in &mut pixels[y * width..][rect.x as usize..rect.right() as usize] {
+            for (own, added) in pixel[..3].iter_mut().zip(color) {
+                *own = ((u16::from(*own) * (255 - alpha) + u16::from(added) * alpha) / 255) as u8;
+            }
+        }
     }
 }
 
 pub(super) fn shadow(canvas: &mut Pixmap, rect: Rect, radius: f32, at: Transform) {
-    for spread in [1.0, 3.0, 5.0] {
-        fill(canvas, rect.inset(-spread, -spread), radius + spread, [0, 0, 0, 16], at.post_translate(1.0, 2.0));
+    let at = at.post_translate(SHADOW_OFFSET[0], SHADOW_OFFSET[1]);
+    // What casts the shadow will cover its middle, so that is left out.
+    let hidden = rounded(rect.inset(4.0, 4.0), radius).filter(|_| rect.width.min(rect.height) > 100.0);
+    let mut paint = Paint::default();
+    paint.set_color_rgba8(0, 0, 0, SHADOW_ALPHA);
+    for spread in SHADOW_SPREADS {
+        let mut ring = PathBuilder::new();
+        rounded(rect.inset(-spread, -spread), radius + spread)
+            .iter()
+            .chain(&hidden)
+            .for_each(|path| ring.push_path(path));
+        if let Some(ring) = ring.finish() {
+            canvas.fill_path(&ring, &paint, FillRule::EvenOdd, at, None);
+        }
     }
 }

@@ -1,16 +1,21 @@
 //! Draws a table top as a background, with props such as a mug or a pen at its two ends.
 
+use fearless_simd::{Level, dispatch};
 use image::imageops::FilterType;
 use image::{DynamicImage, RgbImage};
 use tiny_skia::Pixmap;
 
-use super::shapes::{canvas, canvas_of, fill, rotation, shadow};
+use super::shapes::{canvas, fill, rotation, shadow};
 use crate::base::seed::Seed;
-use crate::generate::page::display::{Color, Rect};
-use crate::generate::page::noise::Noise;
+use crate::generate::page::canvas::Canvas;
+use crate::generate::page::display::Rect;
+use crate::generate::page::noise::{Noise, ease, lerp};
+use crate::generate::page::planes::byte;
 
 /// The width in pixels that is kept for props at each end.
 pub(super) const MARGIN: f32 = 170.0;
+/// The height of the grain, in pixels.
+const GRAIN_ROWS: usize = 4;
 /// Each is a colour, and how many times longer than wide its grain is.
 const MATERIALS: [([u8; 3], f32); 5] = [
     ([176, 132, 88], 40.0),
@@ -69,19 +74,30 @@ const COINS: &[RoundedBox] = &[
 pub(super) fn material(size: [f32; 2], photograph: Option<&RgbImage>, seed: Seed) -> Pixmap {
     if let Some(photograph) = photograph {
         let [width, height] = size.map(|length| length.ceil() as u32);
-        return canvas_of(
-            &DynamicImage::from(photograph.clone()).resize_to_fill(width, height, FilterType::Triangle).into_rgb8(),
-        );
+        let cropped = DynamicImage::from(photograph.clone()).resize_to_fill(width, height, FilterType::Triangle);
+        let mut table = canvas(size);
+        Canvas::Rgb(cropped.into_rgb8()).write_rgba(table.data_mut().as_chunks_mut().0);
+        return table;
     }
     let &(color, stretch) = seed.stream("surface").pick(&MATERIALS);
     let grain = Noise::new(seed, "grain");
-    let mut table = canvas(size, Color(color));
-    let width = table.width() as usize;
-    for (at, pixel) in table.data_mut().chunks_mut(4).enumerate() {
-        let (x, y) = ((at % width) as f32, (at / width) as f32);
-        let light = 1.06 - 0.08 * (x / size[0] + y / size[1]) + 0.045 * grain.at(x / 4.0 / stretch, y / 4.0);
-        pixel[..3].iter_mut().for_each(|part| *part = (f32::from(*part) * light) as u8);
-    }
+    let mut table = canvas(size);
+    let columns: Vec<f32> = (0..table.width()).map(|x| x as f32).collect();
+    let grain_columns: Vec<f32> = columns.iter().map(|x| x / GRAIN_ROWS as f32 / stretch).collect();
+    let dimming: Vec<f32> = columns.iter().map(|x| 0.08 * x / size[0]).collect();
+    let (mut above, mut below) = (Vec::new(), grain.row(&grain_columns, 0));
+    let rows = table.data_mut().as_chunks_mut::<4>().0.chunks_exact_mut(columns.len());
+    dispatch!(Level::new(), _ => for (y, row) in rows.enumerate() {
+        if y % GRAIN_ROWS == 0 {
+            above = std::mem::replace(&mut below, grain.row(&grain_columns, (y / GRAIN_ROWS) as i64 + 1));
+        }
+        let (down, brightest) = (ease((y % GRAIN_ROWS) as f32 / GRAIN_ROWS as f32), 1.06 - 0.08 * y as f32 / size[1]);
+        for ((pixel, dimming), (above, below)) in row.iter_mut().zip(&dimming).zip(above.iter().zip(&below)) {
+            let light = brightest - dimming + 0.045 * lerp(*above, *below, down);
+            let channel = |at: usize| u32::from(byte(f32::from(color[at]) * light)) << (8 * at);
+            *pixel = (channel(0) | channel(1) | channel(2) | 0xFF00_0000).to_le_bytes();
+        }
+    });
     table
 }
 

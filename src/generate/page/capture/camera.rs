@@ -19,8 +19,6 @@ use crate::generate::page::truth::Point;
 /// A fax has this many dots to the inch across, for each line to the inch down.
 const FAX_DOTS_A_LINE: f32 = 204.0 / 98.0;
 const GRAIN_SIZE: usize = 1 << 16;
-/// How far a scanned sheet's shadow falls on the scanner's lid, as a share of the paper's longer side.
-const LID_SHADOW: f32 = 0.003;
 
 /// Roughly Gaussian noise with a standard deviation of 1. Each image row starts at its own offset in it, and it is
 /// stored twice so that no row wraps around.
@@ -229,6 +227,7 @@ impl<'a> Camera<'a> {
 
     /// Blends the background into a row's samples wherever the paper does not cover them. `seen` holds the YCbCr planes
     /// from index `first` on. The samples start at the pixel `at`, and are `step` pixels apart.
+    #[inline(always)]
     fn add_background<const N: usize>(
         &self,
         ends: &[Point],
@@ -241,20 +240,32 @@ impl<'a> Camera<'a> {
         let [width, height] = self.geometry.paper;
         // How much of a pixel the paper covers; more than 1 well within it.
         let covered = |[u, v]: Point| least(least(u, v), least(width - u, height - v)) + 0.5;
-        let unshaded = if self.effects.surface.is_none() { -LID_SHADOW * self.geometry.side() } else { f32::MIN };
-        let mut lid = None;
-        for (cell, [from, to]) in
-            ends.array_windows().enumerate().filter(|(_, [from, to])| least(covered(*from), covered(*to)) < 1.0)
-        {
-            for sample in cell * LANES..(cell + 1) * LANES {
-                let point = lerp_point(*from, *to, cell_fraction(sample));
-                let paper = covered(point);
-                if paper < 1.0 {
-                    let beside = || ycc(self.light.background([(at[0] + sample * step) as f32, at[1] as f32], point));
-                    let background = if paper < unshaded { *lid.get_or_insert_with(beside) } else { beside() };
-                    for (seen, background) in seen.iter_mut().zip(&background[first..]) {
-                        seen[sample] = lerp(*background, seen[sample], paper.max(0.0));
-                    }
+        let lid = ycc(self.light.lid());
+        for (cell, [from, to]) in ends.array_windows().enumerate() {
+            if least(covered(*from), covered(*to)) >= 1.0 {
+                continue;
+            }
+            let point = |lane: usize| lerp_point(*from, *to, cell_fraction(lane));
+            let (mut paper, mut background) = ([0.0; LANES], [[0.0; LANES]; N]);
+            for (lane, paper) in paper.iter_mut().enumerate() {
+                *paper = covered(point(lane)).clamp(0.0, 1.0);
+            }
+            if let Some(surface) = self.effects.surface {
+                for lane in (0..LANES).filter(|lane| paper[*lane] < 1.0) {
+                    let in_image = [(at[0] + (cell * LANES + lane) * step) as f32, at[1] as f32];
+                    let color = ycc(self.light.table(surface, in_image, point(lane)));
+                    background.iter_mut().zip(&color[first..]).for_each(|(plane, value)| plane[lane] = *value);
+                }
+            } else {
+                for lane in 0..LANES {
+                    let shade = self.light.on_lid(point(lane));
+                    background.iter_mut().zip(&lid[first..]).for_each(|(plane, value)| plane[lane] = value * shade);
+                }
+            }
+            for (seen, background) in seen.iter_mut().zip(&background) {
+                for ((seen, background), paper) in seen[cell * LANES..][..LANES].iter_mut().zip(background).zip(&paper)
+                {
+                    *seen = lerp(*background, *seen, *paper);
                 }
             }
         }

@@ -94,6 +94,11 @@ impl Geometry {
         [0, 1].map(|axis| (on_paper[axis] - self.paper[axis] / 2.0) / self.side())
     }
 
+    /// Whether the paper has no curl and no fold.
+    pub fn is_flat(&self) -> bool {
+        self.curl == 0.0 && self.folds.is_empty()
+    }
+
     /// How far the paper stands off the surface at a [`Self::centred`] point.
     pub fn lift(&self, at: Point) -> f32 {
         let towards = ((at[0] * self.lifted[0] + at[1] * self.lifted[1] - 0.25) / 0.75).clamp(0.0, 1.3);
@@ -119,7 +124,8 @@ impl Geometry {
         let at = self.centred(on_paper);
         let (sine, cosine) = self.rotation;
         // The parallax is small and smooth, so a few rounds of fixed-point iteration invert it.
-        let [x, y] = (0..6).fold(at, |flat, _| [0, 1].map(|axis| at[axis] + self.parallax(flat)[axis]));
+        let rounds = if self.is_flat() { 0 } else { 6 };
+        let [x, y] = (0..rounds).fold(at, |flat, _| [0, 1].map(|axis| at[axis] + self.parallax(flat)[axis]));
         let [x, y] = [x, y].map(|at| at / (1.0 + self.tilt[0] * x + self.tilt[1] * y));
         [(x * cosine - y * sine) * self.scale + self.offset[0], (y * cosine + x * sine) * self.scale + self.offset[1]]
     }

@@ -43,9 +43,12 @@ impl<'a> Light<'a> {
         let gloom = 0.5 - 0.8 * (x * source[0] + y * source[1])
             + 0.3 * patches.at(x * 2.5, y * 2.5)
             + 0.05 * patches.at(x * 14.0, y * 14.0);
-        let distance =
-            ((x - centre[0]) / radii[0]).hypot((y - centre[1]) / radii[1]) + 0.22 * patches.at(x * 5.0 + 9.0, y * 5.0);
-        let shaded = ((1.2 - distance) / 0.4).clamp(0.0, 1.0);
+        let shaded = if effects.shadow > 0.0 {
+            let distance = ((x - centre[0]) / radii[0]).hypot((y - centre[1]) / radii[1]);
+            ((1.2 - (distance + 0.22 * patches.at(x * 5.0 + 9.0, y * 5.0))) / 0.4).clamp(0.0, 1.0)
+        } else {
+            0.0
+        };
         // Paper that leans away from the light is darker.
         let at = geometry.centred(on_paper);
         let lean = (geometry.lift([0, 1].map(|axis| at[axis] + 0.002 * source[axis])) - geometry.lift(at)) / 0.002;
@@ -65,14 +68,36 @@ impl<'a> Light<'a> {
         [1.0 + warmth.min(0.0) * 1.6, 1.0 - warmth.abs() * 0.6, 1.0 - warmth.max(0.0) * 2.0]
     }
 
-    /// What lies beside the paper, with the paper's shadow on it: a scanner's lid, or a table.
-    pub fn background(&self, [x, y]: Point, on_paper: Point) -> [f32; 3] {
-        let (side, paper) = (self.geometry.side(), self.geometry.paper);
+    /// The share of light that the paper's shadow leaves beside it, where the paper stands `gap` pixels off the ground.
+    #[inline(always)]
+    fn shade(&self, [u, v]: Point, gap: f32) -> f32 {
+        // Unlike `f32::max`, this is one vector instruction.
+        let greater = |a: f32, b: f32| if a > b { a } else { b };
+        let beyond = |at: f32, axis: usize| {
+            let cast = at + self.source[axis] * gap * 0.6;
+            greater(greater(-cast, cast - self.geometry.paper[axis]), 0.0)
+        };
+        let (across, down) = (beyond(u, 0), beyond(v, 1));
+        let depth = greater(1.0 - (across * across + down * down).sqrt() / (gap * 1.6), 0.0);
+        1.0 - 0.42 * depth * depth
+    }
+
+    /// The colour of the scanner's lid, which a fax does not show.
+    pub fn lid(&self) -> [f32; 3] {
+        if self.effects.threshold > 0.0 { [255.0; 3] } else { [244.0, 245.0, 248.0] }
+    }
+
+    /// The share of light that reaches the lid beside this point of the paper.
+    #[inline(always)]
+    pub fn on_lid(&self, on_paper: Point) -> f32 {
+        if self.effects.threshold > 0.0 { 1.0 } else { self.shade(on_paper, 0.0012 * self.geometry.side()) }
+    }
+
+    /// The table beside the paper, with the paper's shadow on it.
+    pub fn table(&self, surface: Surface, [x, y]: Point, on_paper: Point) -> [f32; 3] {
+        let side = self.geometry.side();
         let lift = self.geometry.lift(self.geometry.centred(on_paper)).max(0.0);
-        let gap = side * if self.effects.surface.is_some() { 0.004 + 0.6 * lift } else { 0.0012 };
-        let cast = [0, 1].map(|axis| on_paper[axis] + self.source[axis] * gap * 0.6);
-        let [across, down] = [0, 1].map(|axis| (-cast[axis]).max(cast[axis] - paper[axis]).max(0.0));
-        let shade = 1.0 - 0.42 * (1.0 - (across * across + down * down).sqrt() / (gap * 1.6)).max(0.0).powi(2);
+        let shade = self.shade(on_paper, side * (0.004 + 0.6 * lift));
         // Grain runs at a slant to the frame, as the camera is not square to the table.
         let (along, crosswise) = ((x + y * 0.12 * self.source[0]) / side, (y - x * 0.12 * self.source[0]) / side);
         let grain = |long: f32, wide: f32| self.grain.at(along * long, crosswise * wide);
@@ -81,14 +106,12 @@ impl<'a> Light<'a> {
             0.11 * self.grain.at(along * 1.5, (crosswise + wander) * 55.0)
                 + 0.07 * self.grain.at(along * 14.0, (crosswise + wander) * 420.0)
         };
-        let (color, texture) = match self.effects.surface {
-            None if self.effects.threshold > 0.0 => return [255.0; 3],
-            None => ([244.0, 245.0, 248.0], 0.0),
-            Some(Surface::Oak) => ([184.0, 143.0, 98.0], wood()),
-            Some(Surface::Walnut) => ([102.0, 70.0, 50.0], 1.4 * wood()),
-            Some(Surface::Laminate) => ([170.0, 168.0, 162.0], 0.03 * grain(420.0, 420.0) + 0.02 * grain(9.0, 9.0)),
-            Some(Surface::Cloth) => ([74.0, 88.0, 112.0], 0.1 * (grain(70.0, 700.0) + grain(700.0, 70.0))),
-            Some(Surface::Slate) => ([58.0, 59.0, 62.0], 0.14 * grain(300.0, 300.0) + 0.1 * grain(16.0, 22.0)),
+        let (color, texture) = match surface {
+            Surface::Oak => ([184.0, 143.0, 98.0], wood()),
+            Surface::Walnut => ([102.0, 70.0, 50.0], 1.4 * wood()),
+            Surface::Laminate => ([170.0, 168.0, 162.0], 0.03 * grain(420.0, 420.0) + 0.02 * grain(9.0, 9.0)),
+            Surface::Cloth => ([74.0, 88.0, 112.0], 0.1 * (grain(70.0, 700.0) + grain(700.0, 70.0))),
+            Surface::Slate => ([58.0, 59.0, 62.0], 0.14 * grain(300.0, 300.0) + 0.1 * grain(16.0, 22.0)),
         };
         color.map(|channel| channel * (1.0 + texture) * shade)
     }

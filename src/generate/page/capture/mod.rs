@@ -11,7 +11,7 @@ mod effects;
 mod geometry;
 mod light;
 
-use blur::{Blurred, Kernel, LANES, Window};
+use blur::{Blurred, Kernel, Window};
 use camera::{Camera, RowBuffers};
 pub(super) use effects::Effects;
 use geometry::Geometry;
@@ -89,28 +89,28 @@ impl Shot<'_> {
         let whole = areas.iter().fold(areas[0], |all, area| all.union(*area));
         let frame = self.geometry.frame(whole);
 
-        // A row is sampled a cell at a time, and fastest where all of the cell is in the window.
-        let Bounds { low, high } = whole.grown(pitch + 3.0);
-        let around = Bounds { low: [low[0] - LANES as f32, low[1]], high: [high[0] + LANES as f32, high[1]] };
-        let paper = Blurred::new(empty, u8::MAX, window(around, self.geometry.paper), &self.kernel);
+        let paper = Blurred::new(empty, u8::MAX, window(whole.grown(pitch + 3.0), self.geometry.paper), &self.kernel);
         let [columns, rows] =
             window(self.image_bounds(whole).grown(pitch + 1.0), self.geometry.image.map(|length| length as f32));
         let mut found: Vec<Option<Ink>> = vec![None; areas.len()];
         let mut buffers = RowBuffers::default();
-        let mut unfilled = vec![0; columns.len()];
+        let (mut unfilled, mut changed) = (vec![0; columns.len()], vec![(0, 0); columns.len()]);
         for y in rows {
             self.camera.luma(&paper, y, columns.clone(), &mut buffers, &mut unfilled);
-            if unfilled == luma.row(y)[columns.clone()] {
+            let filled = &luma.row(y)[columns.clone()];
+            if unfilled == filled {
                 continue;
             }
-            let changes =
-                unfilled.iter().zip(&luma.row(y)[columns.clone()]).map(|(before, after)| before.abs_diff(*after));
-            for (x, change) in columns.clone().zip(changes).filter(|(_, change)| *change >= FAINT) {
-                // A faint pixel is enclosed but gets no margin, as JPEG may erase it and leave the polygon loose.
-                let here =
-                    Ink::pixel(x as u32, y as u32, frame).grown(if change < VISIBLE { 0.3 - MARGIN } else { 0.0 });
-                let on_paper = self.camera.on_paper(x, y);
-                for (ink, _) in found.iter_mut().zip(&areas).filter(|(_, area)| area.holds(on_paper)) {
+            let mut count = 0;
+            for (x, (before, after)) in columns.clone().zip(unfilled.iter().zip(filled)) {
+                changed[count] = (x, before.abs_diff(*after));
+                count += usize::from(before.abs_diff(*after) >= FAINT);
+            }
+            for (ink, area) in found.iter_mut().zip(&areas) {
+                for (x, change) in self.outermost(&changed[..count], y, *area).into_iter().flatten() {
+                    // A faint pixel is enclosed but gets no margin, as JPEG may erase it and leave the polygon loose.
+                    let here =
+                        Ink::pixel(x as u32, y as u32, frame).grown(if change < VISIBLE { 0.3 - MARGIN } else { 0.0 });
                     *ink = Some(ink.map_or(here, |ink| ink.union(here)));
                 }
             }
@@ -120,6 +120,18 @@ impl Shot<'_> {
             **word = found.unwrap_or_else(|| self.moved(word, frame));
         }
         FieldInk { frame, margin: MARGIN, ..field }
+    }
+
+    /// Of the `changed` pixels in the row `y`, each with its column and its change, the first and the last that show `area`
+    /// of the paper, and the first and the last of those that are visible. No other can widen a box.
+    fn outermost(&self, changed: &[(usize, u8)], y: usize, area: Bounds) -> [Option<(usize, u8)>; 4] {
+        let across = |x: usize| self.camera.on_paper(x, y)[0];
+        let changed = &changed[changed.partition_point(|(x, _)| across(*x) < area.low[0])..];
+        let changed = &changed[..changed.partition_point(|(x, _)| across(*x) <= area.high[0])];
+        let inside = || changed.iter().copied().filter(|(x, _)| area.holds(self.camera.on_paper(*x, y)));
+        let Some(first) = inside().next() else { return [None; 4] };
+        let is_visible = |(_, change): &(usize, u8)| *change >= VISIBLE;
+        [Some(first), inside().next_back(), inside().find(is_visible), inside().rfind(is_visible)]
     }
 
     /// Moves upright ink to where the capture puts that part of the paper.

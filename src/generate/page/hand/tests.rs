@@ -17,7 +17,7 @@ fn fonts(handwriting: &str) -> Fonts {
 fn drawn(mark: Mark, fonts: &Fonts) -> image::RgbImage {
     let mut page = Page::blank(800, 240);
     page.draw(&Item { mark, color: Color([0; 3]), field_label: None }, 8.0, fonts);
-    page.pixels
+    page.pixels.into_rgb()
 }
 
 /// How many separate patches of ink there are.

@@ -75,7 +75,7 @@ impl Draft {
             let candidates = if guess.is_filled() { Vec::new() } else { guess.candidates };
             fields.push(DraftField { field, label, gap: guess.gap, candidates, model: guess.model });
         }
-        Ok(Self { picture: drawn.pixels, dpi: Some(DPI), fields })
+        Ok(Self { picture: drawn.pixels.into_rgb(), dpi: Some(DPI), fields })
     }
 
     /// `image` is the name of the picture's file.

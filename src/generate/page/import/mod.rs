@@ -37,6 +37,7 @@ use reading::Reader;
 use trials::Trials;
 use vocabulary::Vocabulary;
 
+use super::canvas::Canvas;
 use super::decode::decode;
 use super::encode::{ImageFormat, Origin};
 use super::form::TEMPLATE_FILE;
@@ -156,7 +157,7 @@ pub fn import_template_with_progress(options: &ImportOptions, progress: &dyn Pro
         let page = files.len() + 1;
         let image = format!("page-{page}.png");
         toml += &draft.toml(&image)?;
-        files.push((image, ImageFormat::Png.encode(&Pixels::Drawn(draft.picture), Origin::User)?));
+        files.push((image, ImageFormat::Png.encode(&Pixels::Drawn(Canvas::Rgb(draft.picture)), Origin::User)?));
         fields.extend(draft.fields.into_iter().map(|one| ImportedField {
             page,
             name: one.field.name.unwrap_or_default(),

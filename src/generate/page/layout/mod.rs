@@ -15,6 +15,7 @@ use image::RgbImage;
 pub(super) use reading::FilledCopy;
 use reading::Step;
 
+use super::blank::BlankForms;
 use super::display::{Item, Rect};
 use super::slot::Slot;
 use super::template::{MANUAL, Template};
@@ -41,6 +42,7 @@ pub(super) struct Layout {
     pub personal_end: Option<(f32, usize)>,
     /// The height of the whole sheet, if `size` is that of a part of it.
     pub sheet_height: Option<f32>,
+    pub blank_forms: BlankForms,
 }
 
 /// Lays the page out twice: once to measure its spare height, and again with that height shared among the rows.

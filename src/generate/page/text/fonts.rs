@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use ab_glyph::{Font as _, FontVec, GlyphId, point};
+use foldhash::fast::RandomState;
+use harfrust::{Buffer, ShapePlan};
 
 use super::shape::is_invisible;
 use crate::base::content::{File, Folder, Inputs};
@@ -11,7 +13,9 @@ use crate::base::error::Result;
 use crate::generate::locale::{self, Direction, Pack, Settings};
 
 /// Coverage has this many steps above zero. The eye sees no more, and a page then fits a PNG palette.
-const COVERAGE_STEPS: f32 = 15.0;
+const COVERAGE_STEPS: u8 = 15;
+/// Every coverage is a multiple of this.
+pub(in crate::generate::page) const COVERAGE_STEP: u8 = u8::MAX / COVERAGE_STEPS;
 const TYPED_ROLES: usize = 5;
 
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +63,7 @@ impl Bitmap {
     }
 
     pub fn quantise(coverage: f32) -> u8 {
-        ((coverage.min(1.0) * COVERAGE_STEPS).round() * (255.0 / COVERAGE_STEPS)) as u8
+        (coverage.min(1.0) * f32::from(COVERAGE_STEPS)).round() as u8 * COVERAGE_STEP
     }
 }
 
@@ -69,6 +73,8 @@ pub(super) struct Face {
     pub outlines: FontVec,
     pub units_per_em: f32,
     extents: Vec<OnceLock<Extent>>,
+    /// One for each script and direction that it has shaped. Making one takes longer than shaping a line.
+    plans: RwLock<Vec<Arc<ShapePlan>>>,
 }
 
 impl Face {
@@ -81,9 +87,22 @@ impl Face {
                 units_per_em: outlines.units_per_em()?,
                 extents: vec![OnceLock::new(); outlines.glyph_count()],
                 outlines,
+                plans: RwLock::default(),
             })
         };
         load().ok_or_else(|| file.location().error("not a font that can be read", "use a TrueType or OpenType file"))
+    }
+
+    /// The plan for the script and the direction of `buffer`.
+    pub fn plan(&self, buffer: &Buffer) -> Arc<ShapePlan> {
+        let (script, direction) = (buffer.script(), buffer.direction());
+        let fits = |plan: &&Arc<ShapePlan>| plan.script() == script && plan.direction() == direction;
+        if let Some(plan) = self.plans.read().unwrap_or_else(PoisonError::into_inner).iter().find(fits) {
+            return Arc::clone(plan);
+        }
+        let plan = Arc::new(ShapePlan::new(&self.shaper, direction, script, None, &[]));
+        self.plans.write().unwrap_or_else(PoisonError::into_inner).push(Arc::clone(&plan));
+        plan
     }
 
     pub fn has(&self, c: char) -> bool {
@@ -116,7 +135,7 @@ pub(crate) struct Fonts {
     stacks: Vec<Vec<usize>>,
     pub(in crate::generate::page) direction: Direction,
     /// A cache for each thread, so that none waits on a lock or a count that another touches.
-    bitmaps: Vec<RwLock<HashMap<BitmapKey, Arc<Bitmap>>>>,
+    bitmaps: Vec<RwLock<HashMap<BitmapKey, Arc<Bitmap>, RandomState>>>,
 }
 
 impl Fonts {

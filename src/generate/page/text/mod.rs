@@ -7,7 +7,7 @@ mod shape;
 
 pub(super) use fit::{Align, Anchor, TextStyle};
 pub(crate) use fonts::Fonts;
-pub(super) use fonts::{Bitmap, FontRole};
+pub(super) use fonts::{Bitmap, COVERAGE_STEP, FontRole};
 
 /// Why a string cannot be set.
 #[derive(Debug, PartialEq)]

@@ -115,7 +115,8 @@ impl Fonts {
         });
         buffer.guess_segment_properties();
         let unshapable = |at: usize| Unprintable::NoGlyph(text[at..].chars().next().unwrap_or_default());
-        harfrust::shape(&ShaperFont::new(&face.shaper), &mut buffer, ShapeOptions::new())
+        let plan = face.plan(&buffer);
+        harfrust::shape(&ShaperFont::new(&face.shaper), &mut buffer, ShapeOptions::new().plan(Some(&plan)))
             .map_err(|_| unshapable(run.range.start))?;
         let em = |units: i32| units as f32 / face.units_per_em;
         for (info, position) in buffer.glyph_infos().iter().zip(buffer.glyph_positions()) {
