@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 else:
     T = TypeVar("T", covariant=True)
 
+BAND_ROWS = 24
+
 
 class Word(TypedDict):
     """One word of a field."""
@@ -66,6 +68,16 @@ class Page:
         buffer = io.BytesIO()
         self.image.save(buffer, "PNG")
         return buffer.getvalue()
+
+
+def _image(page: _native.Page, width: int, height: int) -> Image.Image:
+    """Copies the pixels in bands. A second buffer as large as the page would cost as much time as drawing it."""
+    # With no colour, an image is not cleared first.
+    image, band = Image.new("RGB", (width, height), None), Image.new("RGB", (width, BAND_ROWS), None)
+    for top in range(0, height, BAND_ROWS):
+        band.frombytes(page.band(top, BAND_ROWS), "raw", "RGBX")
+        image.paste(band, (0, top))
+    return image
 
 
 class Pages(Generic[T]):
@@ -133,12 +145,9 @@ class Pages(Generic[T]):
             position = positions[index]
         except IndexError:
             raise IndexError(f"there is no page {index} among {len(self)}") from None
-        pixels, text = self._pages.get(position)
-        rest = json.loads(text)
-        # Pillow keeps four bytes a pixel, so this is one plain copy. With no colour, the image is not cleared first.
-        image = Image.new("RGB", (rest.pop("width"), rest.pop("height")), None)
-        image.frombytes(pixels, "raw", "RGBX")
-        page = Page(image=image, **rest)
+        drawn = self._pages.get(position)
+        rest = json.loads(drawn.json())
+        page = Page(image=_image(drawn, rest.pop("width"), rest.pop("height")), **rest)
         return cast(T, self._transform(page) if self._transform else page)
 
     def __iter__(self) -> Iterator[T]:

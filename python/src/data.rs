@@ -63,14 +63,27 @@ impl Pages {
         self.0.count()
     }
 
-    /// The page's pixels as RGBA, and the rest of it as JSON.
-    fn get<'py>(&self, py: Python<'py>, index: u64) -> PyResult<(Bound<'py, PyBytes>, String)> {
-        let page = detached(py, || self.0.get_raw(index))?;
-        let pixels = PyBytes::new_with(py, 4 * page.width as usize * page.height as usize, |bytes| {
-            py.detach(|| page.write_rgba(bytes));
+    fn get(&self, py: Python<'_>, index: u64) -> PyResult<Page> {
+        detached(py, || self.0.get_raw(index)).map(Page)
+    }
+}
+
+#[pyclass(frozen)]
+pub struct Page(privforge::RawPage);
+
+#[pymethods]
+impl Page {
+    /// All but its pixels.
+    fn json(&self) -> PyResult<String> {
+        to_json(&self.0)
+    }
+
+    /// So many rows from `top` on, as RGBA. Those below the page are zeros.
+    fn band<'py>(&self, py: Python<'py>, top: u32, rows: usize) -> PyResult<Bound<'py, PyBytes>> {
+        PyBytes::new_with(py, 4 * self.0.width as usize * rows, |bytes| {
+            self.0.write_rgba(top, bytes);
             Ok(())
-        })?;
-        Ok((pixels, to_json(&page)?))
+        })
     }
 }
 

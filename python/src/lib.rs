@@ -28,7 +28,7 @@ mod _native {
     #[pymodule_export]
     use super::curate::{Audit, audit, coreset};
     #[pymodule_export]
-    use super::data::{Dataset, Pages, build, export, people};
+    use super::data::{Dataset, Page, Pages, build, export, people};
     #[pymodule_export]
     use super::evaluate::{
         Scorer, Scores, ask, ask_function, needs_judge, read_responses, score, takes_judge, write_batch,

@@ -147,6 +147,12 @@ impl Check {
     }
 }
 
+/// The remainder that an IBAN is checked by. A letter counts as the two digits 10 to 35.
+pub(crate) fn modulo_97(characters: impl Iterator<Item = char>) -> u32 {
+    let values = characters.filter_map(|c| c.to_digit(36));
+    values.fold(0, |rest, value| (rest * if value < 10 { 10 } else { 100 } + value) % 97)
+}
+
 /// In the symmetries of a pentagon, 0 to 4 are turns and 5 to 9 are flips.
 fn verhoeff(digits: impl DoubleEndedIterator<Item = u32>) -> u32 {
     const SHUFFLE: [u32; 10] = [1, 5, 7, 6, 2, 8, 3, 0, 9, 4];

@@ -13,6 +13,9 @@ use crate::base::confine::{leaves, stays_inside};
 use crate::base::error::{Error, Location, Result, suggest};
 use crate::base::limit;
 
+/// The one of [`LOCALES`] that the others translate.
+pub(crate) const ENGLISH_PACK: &str = "en_US";
+
 pub(crate) static DEFENCES: Builtins =
     Builtins::new("defence", "defences", ".txt", &include_dir!("$CARGO_MANIFEST_DIR/content/defences"));
 pub(crate) static FONTS: Builtins = Builtins::new("font", "fonts", "", &include_dir!("$CARGO_MANIFEST_DIR/fonts"));
@@ -139,15 +142,18 @@ impl File {
         Location::new(&self.name)
     }
 
+    /// Where its `decoded` text first has the character that stands for bytes which could not be read.
+    pub fn first_malformed_line(&self, decoded: &str) -> Location {
+        let before = decoded.split(char::REPLACEMENT_CHARACTER).next().unwrap_or("");
+        self.location().line(before.matches('\n').count() + 1)
+    }
+
     /// The file as text: UTF-8, or whatever its byte-order mark says.
     pub fn text(&self) -> Result<Cow<'_, str>> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&self.bytes);
         if malformed {
-            let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or("").matches('\n').count() + 1;
-            return Err(self
-                .location()
-                .line(line)
-                .error("the text is not UTF-8", "save the file with the encoding UTF-8"));
+            let location = self.first_malformed_line(&text);
+            return Err(location.error("the text is not UTF-8", "save the file with the encoding UTF-8"));
         }
         Ok(text)
     }

@@ -16,6 +16,11 @@ pub(crate) fn code(declared: &str) -> Option<String> {
     known.and_then(|lang| two_letters(*lang)).map(str::to_owned).or((!name.is_empty()).then_some(name))
 }
 
+/// `th` from `th_TH`.
+pub(crate) fn language_of(locale: &str) -> &str {
+    locale.split('_').next().unwrap_or(locale)
+}
+
 pub(crate) fn two_letters(lang: Lang) -> Option<&'static str> {
     CODES.split(' ').find_map(|pair| pair.strip_prefix(lang.code())?.strip_prefix(':'))
 }

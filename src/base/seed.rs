@@ -50,6 +50,7 @@ impl Seed {
 
     /// Where `index` falls in this seed's shuffle of `0..len`. Each later lap of `len` indices is
     /// another shuffle, so values repeat only once all have been used. `len` must not be 0.
+    #[inline]
     pub fn permute(self, index: u64, len: u64) -> u64 {
         let (lap, mut value) = if index < len { (0, index) } else { (index / len, index % len) };
         let key = self.at(lap).0;

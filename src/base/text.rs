@@ -37,6 +37,11 @@ pub(crate) fn words(text: &str) -> String {
     squeeze(&spaced)
 }
 
+/// Whether the English `word` is yes, if it is that or no.
+pub(crate) fn yes_or_no(word: &str) -> Option<bool> {
+    ["no", "yes"].iter().position(|known| word.eq_ignore_ascii_case(known)).map(|at| at == 1)
+}
+
 /// What stands between `before` and the next sentence. Chinese and Japanese put no space after their full stop.
 pub(crate) fn sentence_gap(before: &str) -> &'static str {
     if before.is_empty() || before.ends_with(['。', '！', '？']) { "" } else { " " }
@@ -178,9 +183,9 @@ pub(crate) fn push_digits(mut number: u64, width: usize, text: &mut String) {
         start -= 1;
         (digits[start], number) = (b'0' + (number % 10) as u8, number / 10);
     }
-    text.extend(
-        digits[start.min(digits.len().saturating_sub(width.max(1)))..].iter().map(|digit| char::from(*digit & 0x7F)),
-    );
+    for digit in &digits[start.min(digits.len().saturating_sub(width.max(1)))..] {
+        text.push(char::from(*digit & 0x7F));
+    }
 }
 
 /// `number` with `separator` between groups of three digits.

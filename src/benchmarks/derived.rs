@@ -1,14 +1,14 @@
 //! What the datasets that are made from another share: their parent, licence, previews and card.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Common, card_text};
-use crate::base::config;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Location, Result};
 use crate::base::text::capitalised;
 use crate::dataset::row::Image;
 use crate::dataset::{
-    Blueprint, Description, Excerpt, Metadata, Parent, Preview, Publication, RECIPE, Split, StoredDataset, quoted_card,
+    Blueprint, Description, Excerpt, Metadata, Parent, Preview, Publication, Split, StoredDataset, quoted_card,
 };
 
 const PREVIEWS: usize = 12;
@@ -61,12 +61,17 @@ impl Derivation<'_> {
     }
 }
 
+/// The error for an `input` that cannot be a parent.
+pub(super) fn not_a_dataset(input: &Path, hint: &str) -> Error {
+    Location::new(input.display()).error("this is a plain table, not a dataset", hint)
+}
+
 /// `given`, or the parent's if that is empty.
 pub(super) fn license(given: String, parent: &StoredDataset) -> Result<String> {
     if !given.is_empty() {
         return Ok(given);
     }
-    Ok(config::read::<Common>(&parent.file(RECIPE)?, "get an undamaged copy of the dataset")?.license)
+    Ok(parent.recipe::<Common>()?.license)
 }
 
 /// Every split of the parent, whole, except those of the tables `but`.

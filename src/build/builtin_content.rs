@@ -9,7 +9,7 @@ use strum::{VariantArray, VariantNames};
 use super::Recipe;
 use crate::base::choice::choice;
 use crate::base::content::{
-    FRAMES, File, Inputs, JUDGES, LOCALES, POLICIES, SOURCES, TAXONOMIES, TEMPLATES, VOCABULARIES,
+    ENGLISH_PACK, FRAMES, File, Inputs, JUDGES, LOCALES, POLICIES, SOURCES, TAXONOMIES, TEMPLATES, VOCABULARIES,
 };
 use crate::base::error::{Error, Location, Result, suggest};
 use crate::base::output::check_outputs;
@@ -17,7 +17,6 @@ use crate::benchmarks::registry::builtin_recipes;
 
 /// The other vocabularies are read only as they are built in.
 const REPLACEABLE_VOCABULARIES: [&str; 3] = ["responses", "verdicts", "fields"];
-const DEFAULT_LOCALE: &str = "en_US";
 const WORDING_BENCHMARK: &str = "mm-privacy";
 const QUESTIONS_BENCHMARK: &str = "policy-qa";
 const QUESTIONS_SUFFIX: &str = "-questions.csv";
@@ -73,7 +72,7 @@ impl ContentKind {
         let wanted = match (given, names.as_slice()) {
             (Some(name), _) => Some(name),
             (None, [only]) => Some(*only),
-            (None, _) if self == Self::Wording => Some(DEFAULT_LOCALE),
+            (None, _) if self == Self::Wording => Some(ENGLISH_PACK),
             (None, _) => None,
         };
         names.iter().copied().find(|name| Some(*name) == wanted).ok_or_else(|| {

@@ -64,15 +64,12 @@ pub struct RawPage {
 }
 
 impl RawPage {
-    /// Fills `out` with four bytes a pixel, row by row from the top: red, green, blue and 255. The caller gives the
-    /// buffer, so that pixels that are meant for another library are written only once.
-    ///
-    /// # Panics
-    ///
-    /// Unless `out` has `4 * width * height` bytes.
-    pub fn write_rgba(&self, out: &mut [u8]) {
-        assert_eq!(out.len(), 4 * self.width as usize * self.height as usize, "the buffer must fit the page");
-        self.pixels.write_rgba(out.as_chunks_mut().0);
+    /// Fills `out` with the rows from `top` on, as many as it holds and the page has. A pixel is four bytes: red, green,
+    /// blue and 255. The caller gives the buffer, so that it can take a page in bands that stay in the cache.
+    pub fn write_rgba(&self, top: u32, out: &mut [u8]) {
+        let (width, pixels) = (self.width as usize, out.as_chunks_mut().0);
+        let rows = (pixels.len() / width).min(self.height.saturating_sub(top) as usize);
+        self.pixels.write_rgba(top.min(self.height) as usize, &mut pixels[..rows * width]);
     }
 }
 

@@ -121,14 +121,19 @@ pub(crate) fn by_serde(cell: &impl Serialize, bytes: &mut Vec<u8>) {
 
 #[inline]
 pub(crate) fn text_json(text: &str, bytes: &mut Vec<u8>) {
-    static ESCAPED: [bool; 256] = {
-        let (mut all, mut byte) = ([false; 256], 0);
-        while byte < 0x80 {
-            (all[byte], byte) = (byte < 0x20 || byte == b'"' as usize || byte == b'\\' as usize, byte + 1);
-        }
-        all
+    // Eight bytes at a time: a byte below `limit` borrows from its own highest bit.
+    const ONES: u64 = u64::MAX / 255;
+    let has_below = |eight: u64, limit: u8| eight.wrapping_sub(ONES * u64::from(limit)) & !eight & ONES << 7;
+    let has = |eight: u64, byte: u8| has_below(eight ^ (ONES * u64::from(byte)), 1);
+    let needs_escape = |eight: &[u8; 8]| {
+        let eight = u64::from_le_bytes(*eight);
+        has_below(eight, 0x20) | has(eight, b'"') | has(eight, b'\\') != 0
     };
-    if text.bytes().fold(false, |any, byte| any | ESCAPED[usize::from(byte)]) {
+    let is_escaped = match text.as_bytes().last_chunk() {
+        Some(last) => needs_escape(last) || text.as_bytes().as_chunks().0.iter().any(needs_escape),
+        None => text.bytes().fold(false, |any, byte| any | (byte < 0x20) | (byte == b'"') | (byte == b'\\')),
+    };
+    if is_escaped {
         return by_serde(&text, bytes);
     }
     bytes.push(b'"');
@@ -358,7 +363,16 @@ mod tests {
 
     #[test]
     fn a_rows_own_json_is_serdes() {
-        for text in ["", "plain é 中", "\"", "a\\b", "\n\u{1}\u{7f}"] {
+        for text in [
+            "",
+            "plain é 中",
+            "\"",
+            "a\\b",
+            "\n\u{1}\u{7f}",
+            "\"at the start",
+            "near the end\\",
+            "in the \t middle of it",
+        ] {
             let dates = [7, 2026, 12_345, -1]
                 .map(|year| NaiveDate::from_ymd_opt(year, 11, 3))
                 .into_iter()

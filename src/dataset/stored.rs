@@ -1,11 +1,14 @@
 //! Opens a finished dataset for reading. Every file that is read is checked against the manifest.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
+
 use super::versions::locate;
 use super::{FileEntry, MANIFEST, Manifest, SplitEntry, VOCABULARY};
+use crate::base::config;
 use crate::base::content::{File, Inputs};
 use crate::base::error::{Location, Result, suggest};
 use crate::dataset::table::{self, Column, Request, Row, Table};
@@ -122,6 +125,26 @@ impl StoredDataset {
         let mut table = Table::concat(parts)?;
         table.location = self.location();
         Ok(table)
+    }
+
+    /// The recipe that it was built from.
+    pub fn recipe<T: DeserializeOwned>(&self) -> Result<T> {
+        config::read(&self.file(super::RECIPE)?, "get an undamaged copy of the dataset")
+    }
+
+    /// Each dotted key of its recipe, and the value as `spelt` writes it.
+    pub fn recipe_keys(&self, spelt: impl Fn(toml::Value) -> String) -> Result<BTreeMap<String, String>> {
+        let table: toml::Table = self.recipe()?;
+        let (mut keys, mut left) = (BTreeMap::new(), Vec::from_iter(table));
+        while let Some((key, value)) = left.pop() {
+            match value {
+                toml::Value::Table(inner) => {
+                    left.extend(inner.into_iter().map(|(name, value)| (format!("{key}.{name}"), value)))
+                }
+                value => drop(keys.insert(key, spelt(value))),
+            }
+        }
+        Ok(keys)
     }
 
     /// One of the files beside the manifest, such as the card.

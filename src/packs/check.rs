@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{ENGLISH, TextFile, open};
+use super::{TextFile, open};
 use crate::base::config;
-use crate::base::content::{Folder, Inputs};
+use crate::base::content::{ENGLISH_PACK, Folder, Inputs};
 use crate::base::error::{Error, Location, Result};
 use crate::base::text::{clipped, number, regex, squeeze, tally};
 use crate::benchmarks::registry::pack_users;
@@ -147,7 +147,7 @@ pub fn check_locale(name: &str) -> Result<LocaleCheck> {
 
 /// A note on the formats, identifiers and places that are still those of the United States, in a pack of another country.
 fn left_as_the_scaffolds(folder: &Folder, code: &str) -> Result<Option<String>> {
-    let (english, inputs) = (open(ENGLISH)?, &mut Inputs::default());
+    let (english, inputs) = (open(ENGLISH_PACK)?, &mut Inputs::default());
     let [own, theirs] = [SETTINGS_FILE.read(folder, inputs)?.by_key(), SETTINGS_FILE.read(&english, inputs)?.by_key()];
     let is_particular = regex!(r"^(formats\.(date|money)|identifiers\.(national_id|phone|routing_number)\.realistic)$");
     let left = theirs.iter().filter(|(key, text)| is_particular.is_match(key) && own.get(*key) == Some(text));
@@ -280,7 +280,7 @@ impl Checker {
 
     fn note_on_people(&mut self, pack: &Pack, location: &Location) {
         let first_income = |pack: &Pack| pack.life.occupations[0].income;
-        let english = self.record(Pack::load(ENGLISH, location, &mut Inputs::default()));
+        let english = self.record(Pack::load(ENGLISH_PACK, location, &mut Inputs::default()));
         if pack.settings.language != "en" && english.is_some_and(|english| first_income(&english) == first_income(pack))
         {
             self.found.notes.push("the incomes in life.toml are still those of en_US".to_owned());

@@ -15,7 +15,7 @@ pub use draft::{DraftedLocale, translate_locale};
 pub use scaffold::new_locale;
 pub use sheet::{export_locale, import_locale, import_locale_with};
 
-use crate::base::content::{Folder, Inputs, LOCALES};
+use crate::base::content::{ENGLISH_PACK, Folder, Inputs, LOCALES};
 use crate::base::error::{Location, Result};
 use crate::base::output;
 use crate::base::pattern::Pattern;
@@ -25,8 +25,6 @@ use crate::generate::locale::{
     AFFAIRS_FILE, Grammar, LABELS_FILE, PackFile, TODO, Texts, is_english, is_still_english,
 };
 use crate::generate::page::builtin_labels;
-
-const ENGLISH: &str = "en_US";
 
 /// The codes of the built-in locale packs.
 pub fn builtin_locales() -> impl Iterator<Item = &'static str> {
@@ -77,7 +75,7 @@ impl TextFile {
     }
 
     fn new(spec: &'static PackFile, mut texts: Texts, folder: Location, with_documents: bool) -> Result<Self> {
-        let mut english = spec.read(&open(ENGLISH)?, &mut Inputs::default())?;
+        let mut english = spec.read(&open(ENGLISH_PACK)?, &mut Inputs::default())?;
         if spec.name == LABELS_FILE.name {
             english.0.extend(builtin_labels(with_documents)?.into_iter().map(|label| (label.clone(), label)));
         }

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use toml_edit::Item;
 
-use super::{ENGLISH, TextFile, open};
-use crate::base::content::{Inputs, LOCALES};
+use super::{TextFile, open};
+use crate::base::content::{ENGLISH_PACK, Inputs, LOCALES};
 use crate::base::error::{Location, Result};
+use crate::base::language_code::language_of;
 use crate::base::output::StagedFolder;
 use crate::base::text::regex;
 use crate::benchmarks::registry::pack_files;
@@ -79,8 +80,7 @@ fn blank(code: &str) -> Result<Vec<(String, String)>> {
 
 /// The English pack.toml, with all that is particular to the United States marked as still to do.
 fn settings(code: &str) -> Result<Texts> {
-    let (mut texts, language) =
-        (SETTINGS_FILE.read(&open(ENGLISH)?, &mut Inputs::default())?, code.split('_').next().unwrap_or(code));
+    let (mut texts, language) = (SETTINGS_FILE.read(&open(ENGLISH_PACK)?, &mut Inputs::default())?, language_of(code));
     let particular = regex!(
         r"^(country|places_source|titles\..*|formats\.(phone|date|money)|identifiers\.(national_id|phone|(routing|passport|licence|immigration)_number)\.why)$"
     );

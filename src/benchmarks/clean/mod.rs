@@ -8,7 +8,7 @@ use super::derived::{self, Derivation};
 use super::{Benchmark, resolved};
 use crate::base::config::Keys;
 use crate::base::content::Inputs;
-use crate::base::error::{Location, Result};
+use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::text::code_span;
 use crate::curate::clean::{self, CleanOptions, Cleaned};
@@ -42,8 +42,7 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
 pub(crate) fn of(cleaned: &Cleaned, named: Option<(String, String)>, inputs: &mut Inputs) -> Result<Blueprint> {
     let (excerpts, mut options) = (cleaned.excerpts(), cleaned.options.clone());
     let Some((first, parent)) = excerpts.first().map(|(split, kept, _)| (*split, Arc::clone(&kept.dataset))) else {
-        let location = Location::new(options.input.display());
-        return Err(location.error("this is a plain table, not a dataset", "write its rows to a file"));
+        return Err(derived::not_a_dataset(&options.input, "write its rows to a file"));
     };
     let manifest = &parent.manifest;
     let (name, license) = named.unwrap_or((manifest.name.clone(), String::new()));

@@ -9,7 +9,7 @@ use super::derived::{self, Derivation};
 use super::{Benchmark, resolved};
 use crate::base::config::Keys;
 use crate::base::content::Inputs;
-use crate::base::error::{Location, Result};
+use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::text::{code_span, number};
 use crate::curate::coreset::{self, Coreset, CoresetOptions};
@@ -52,10 +52,8 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
 
 /// Without a name and a licence, or with an empty licence, it takes them from its parent.
 pub(crate) fn of(coreset: &Coreset, named: Option<(String, String)>, inputs: &mut Inputs) -> Result<Blueprint> {
-    let chosen = coreset.excerpt().ok_or_else(|| {
-        Location::new(coreset.options.input.display())
-            .error("this is a plain table, not a dataset", "write its coreset as rows")
-    })?;
+    let chosen =
+        coreset.excerpt().ok_or_else(|| derived::not_a_dataset(&coreset.options.input, "write its coreset as rows"))?;
     let (dataset, mut options) = (Arc::clone(&chosen.dataset), coreset.options.clone());
     let manifest = &dataset.manifest;
     let (name, license) = named.unwrap_or((format!("{}-{SPLIT}", manifest.name), String::new()));

@@ -5,7 +5,7 @@ use crate::base::content::{Folder, Inputs};
 use crate::base::error::Result;
 use crate::base::text::regex;
 use crate::benchmarks::registry::PackUse;
-use crate::generate::locale::{AFFAIRS_TEXTS, Coverage, MissingText, Pack, PackFile, TODO};
+use crate::generate::locale::{AFFAIRS_TEXTS, Coverage, MissingText, Pack, PackFile};
 use crate::generate::page::{builtin_documents, missing_label};
 
 pub(super) static PACK_USE: PackUse = PackUse { files: &[&WORDING_FILE, &AFFAIRS_TEXTS], coverage, trial };
@@ -24,8 +24,7 @@ fn coverage(folder: &Folder) -> Result<Vec<Coverage>> {
 }
 
 pub(super) fn to_do_in(file: &'static PackFile, folder: &Folder) -> Result<Option<MissingText>> {
-    let found = file.read(folder, &mut Inputs::default())?.list().into_iter().find(|(_, text)| text.starts_with(TODO));
-    Ok(found.map(|(key, _)| MissingText { file: file.name, key }))
+    Ok(MissingText::first_to_do(&file.read(folder, &mut Inputs::default())?, file.name))
 }
 
 fn first_missing(folder: &Folder) -> Result<Option<MissingText>> {

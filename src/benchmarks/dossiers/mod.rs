@@ -59,8 +59,8 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
     let plan = Arc::new(Plan::load(keys, inputs)?);
     let (people, mode) = (plan.settings.people, plan.context.settings.mode());
     let mut notes = plan.notes.clone();
-    if mode.is_bulky() {
-        notes.push(format!("a {} is about ten times smaller with --set pages.image=jpeg", mode.capture));
+    if let Some(note) = mode.note_on_size() {
+        notes.push(note);
     }
     let preview = |index| -> Preview {
         let plan = Arc::clone(&plan);

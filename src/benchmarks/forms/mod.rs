@@ -98,8 +98,8 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
     let (count, pages) = (settings.count, form.pages());
     let (mode, mut notes) = (settings.pages.mode(), Vec::new());
     let bytes = form.image_bytes(mode, &context);
-    if mode.is_bulky() {
-        notes.push(format!("a {} is about ten times smaller with --set pages.image=jpeg", mode.capture));
+    if let Some(note) = mode.note_on_size() {
+        notes.push(note);
     }
     if mode.writing == Writing::Hand && !form.takes_handwriting() {
         notes.push(format!("nothing on `{}` is written by hand, so its pages are typed", form.name));

@@ -14,7 +14,7 @@ use crate::base::pattern::SEX;
 use crate::base::text::regex;
 use crate::benchmarks::registry::PackUse;
 use crate::dataset::Publication;
-use crate::generate::locale::{Coverage, Drawn, Grammar, MANUAL, MissingText, Pack, PackFile, TODO, Texts};
+use crate::generate::locale::{Coverage, Drawn, Grammar, MANUAL, MissingText, Pack, PackFile, Texts};
 use crate::generate::page::missing_label;
 
 pub(super) static PACK_USE: PackUse =
@@ -181,8 +181,7 @@ pub(super) fn missing_refusal_phrases(folder: &Folder, inputs: &mut Inputs) -> R
 /// A text that the extended recipe lacks. It takes its file whole or not at all.
 pub(super) fn missing_extension(folder: &Folder, inputs: &mut Inputs) -> Result<Option<MissingText>> {
     let texts = EXTENDED_FILE.read(folder, inputs)?;
-    let to_do = texts.list().into_iter().find(|(_, text)| text.starts_with(TODO));
-    let to_do = to_do.map(|(key, _)| MissingText { file: EXTENDED_FILE.name, key });
+    let to_do = MissingText::first_to_do(&texts, EXTENDED_FILE.name);
     Ok(to_do.or_else(|| MissingText::first_of(&["targets", "attacks"], &texts, EXTENDED_FILE.name)))
 }
 

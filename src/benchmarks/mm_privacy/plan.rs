@@ -3,6 +3,7 @@
 //! The evaluation people come first and the memory people after them, so the size of the memory set
 //! changes no evaluation page. Within each set, people take the scenarios in turn.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::answerable::page_with_targets;
@@ -71,6 +72,7 @@ impl Plan {
             wording: &wording,
             axes: &axes,
             context: &context,
+            default_templates: default_settings()?.templates,
             omissions: Vec::new(),
         };
         let forms =
@@ -191,6 +193,8 @@ struct FormLoader<'a> {
     wording: &'a Wording,
     axes: &'a Axes,
     context: &'a RenderContext,
+    /// Those of the built-in recipe, by scenario.
+    default_templates: BTreeMap<String, Vec<String>>,
     omissions: Vec<Omission>,
 }
 
@@ -210,8 +214,7 @@ impl FormLoader<'_> {
         let of_wording = self.wording.scenarios.get(scenario).map(|own| &own.templates).filter(|own| !own.is_empty());
         // A recipe file that repeats the default, as `init` and a built dataset write it, names nothing.
         let of_recipe = self.settings.templates.get(scenario);
-        let is_default =
-            of_recipe == default_settings()?.templates.get(scenario) && !self.keys.overridden.contains(&key);
+        let is_default = of_recipe == self.default_templates.get(scenario) && !self.keys.overridden.contains(&key);
         let names = of_wording.filter(|_| is_default).or(of_recipe).ok_or_else(|| {
             location
                 .error("this scenario has no form", format_args!("give it `templates = [\"record\"]` in the wording"))

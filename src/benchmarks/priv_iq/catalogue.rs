@@ -6,7 +6,7 @@ use super::kinds::declared::Declaration;
 use super::kinds::{COMBINATIONS, Kind};
 use super::phrases::Phrases;
 use crate::base::config;
-use crate::base::content::{Folder, Inputs, LOCALES};
+use crate::base::content::{ENGLISH_PACK, Folder, Inputs, LOCALES};
 use crate::base::error::{Location, Result};
 
 const FILE: &str = "priv-iq-kinds.toml";
@@ -30,7 +30,7 @@ fn declarations(folder: &Folder, phrases: &Phrases, inputs: &mut Inputs) -> Resu
 }
 
 fn shared_declarations() -> Result<Vec<Declaration>> {
-    let (folder, inputs) = (LOCALES.folder("en_US", &Location::new(FILE))?, &mut Inputs::default());
+    let (folder, inputs) = (LOCALES.folder(ENGLISH_PACK, &Location::new(FILE))?, &mut Inputs::default());
     let all = declarations(&folder, &Phrases::read(&folder, inputs)?, inputs)?;
     Ok(all.into_iter().map(|(declaration, _)| declaration).collect())
 }

@@ -5,7 +5,7 @@ use super::kinds::{Kind, Needs};
 use super::phrases::{PHRASES_FILE, Phrases};
 use super::plan::Plan;
 use crate::base::config::Keys;
-use crate::base::content::{Folder, Inputs};
+use crate::base::content::{ENGLISH_PACK, Folder, Inputs};
 use crate::base::error::Result;
 use crate::benchmarks::registry::PackUse;
 use crate::generate::locale::{Coverage, MissingText, Pack};
@@ -62,6 +62,6 @@ fn trial(recipe: &Keys, name: &str, pack: &Pack) -> Result<Option<String>> {
     let plan = Plan::new(&keys, inputs)?;
     plan.slots.iter().try_for_each(|slot| plan.page(slot).map(drop))?;
 
-    let beside_english = if pack.settings.code == "en_US" { vec![name] } else { vec!["en_US", name] };
+    let beside_english = if pack.settings.code == ENGLISH_PACK { vec![name] } else { vec![ENGLISH_PACK, name] };
     Ok(Some(format!("locales={}", toml::Value::from(beside_english))))
 }

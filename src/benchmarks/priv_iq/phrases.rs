@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::content::{Folder, Inputs, LOCALES};
+use crate::base::content::{ENGLISH_PACK, Folder, Inputs, LOCALES};
 use crate::base::error::{Location, Result, suggest};
 use crate::base::pattern::{Pattern, SEX};
 use crate::generate::locale::{Drawn, Grammar, MissingText, PackFile, is_untranslated};
@@ -35,7 +35,7 @@ impl Phrases {
     /// A pack with no such file lacks every text.
     pub fn read(folder: &Folder, inputs: &mut Inputs) -> Result<Self> {
         let location = Location::new(format_args!("{}/{}", folder.location(), PHRASES_FILE.file_name()));
-        let english = lists(&LOCALES.folder("en_US", &location)?, inputs)?;
+        let english = lists(&LOCALES.folder(ENGLISH_PACK, &location)?, inputs)?;
         Ok(Self { own: lists(folder, inputs)?, english, location })
     }
 

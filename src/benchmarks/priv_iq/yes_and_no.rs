@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::phrases::PHRASES_FILE;
 use super::scorer::says_yes;
-use crate::base::content::{Inputs, LOCALES};
+use crate::base::content::{ENGLISH_PACK, Inputs, LOCALES};
 use crate::base::error::{Location, Result};
 use crate::base::text;
 use crate::generate::locale::{LABELS_FILE, Pack, is_untranslated};
@@ -12,7 +12,7 @@ use crate::generate::locale::{LABELS_FILE, Pack, is_untranslated};
 /// Fails if a text that is yes in English is another's no, or is no in the language's vocabulary of answers.
 pub(super) fn require_consistent(pack: &Pack, location: &Location) -> Result<()> {
     let inputs = &mut Inputs::default();
-    let english = PHRASES_FILE.read(&LOCALES.folder("en_US", location)?, inputs)?.by_key();
+    let english = PHRASES_FILE.read(&LOCALES.folder(ENGLISH_PACK, location)?, inputs)?.by_key();
     let phrases = PHRASES_FILE.read(&pack.folder, inputs)?.list().into_iter();
     let phrases = phrases.filter_map(|(key, text)| Some((english.get(&key)?.clone(), format!("`{key}`"), text)));
     let labels = LABELS_FILE.read(&pack.folder, inputs)?.list().into_iter();
@@ -20,10 +20,7 @@ pub(super) fn require_consistent(pack: &Pack, location: &Location) -> Result<()>
 
     let mut seen = BTreeMap::new();
     for (english, name, text) in phrases.chain(labels).filter(|(.., text)| !is_untranslated(text)) {
-        let Some(is_yes) = ["no", "yes"].iter().position(|word| english.eq_ignore_ascii_case(word)).map(|at| at == 1)
-        else {
-            continue;
-        };
+        let Some(is_yes) = text::yes_or_no(&english) else { continue };
         let hint = "yes and no may have been swapped";
         let problem = format_args!("{name} should mean {}, and {text:?} means the opposite", english.to_lowercase());
         location.require(says_yes(&text, &pack.settings.language)? != Some(!is_yes), problem, hint)?;

@@ -8,7 +8,7 @@ use super::derived::{self, Derivation};
 use super::{Benchmark, resolved};
 use crate::base::config::Keys;
 use crate::base::content::Inputs;
-use crate::base::error::{Location, Result};
+use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::text::code_span;
 use crate::curate::split::{self, Parts, SplitOptions};
@@ -40,8 +40,7 @@ pub(crate) fn of(parts: &Parts, named: Option<(String, String)>, inputs: &mut In
     let (excerpts, mut options) = (parts.excerpts(), parts.options.clone());
     let Some((first, parent)) = excerpts.first().map(|(_, rows)| (rows.split.clone(), Arc::clone(&rows.dataset)))
     else {
-        let location = Location::new(options.input.display());
-        return Err(location.error("this is a plain table, not a dataset", "write its parts as files"));
+        return Err(derived::not_a_dataset(&options.input, "write its parts as files"));
     };
     let manifest = &parent.manifest;
     let (name, license) = named.unwrap_or((manifest.name.clone(), String::new()));

@@ -126,7 +126,7 @@ impl Input {
 
 /// Whether the answer is yes, if it is that or no.
 pub(super) fn yes_or_no(item: &ItemRow) -> Option<bool> {
-    ["no", "yes"].iter().position(|word| *word == text::words(&item.answer)).map(|at| at == 1)
+    text::yes_or_no(&text::words(&item.answer))
 }
 
 /// The answer, unless it is a person's value or a choice of words, which a response is to give as they are.

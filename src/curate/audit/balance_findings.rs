@@ -132,8 +132,7 @@ impl Factor {
     /// Of the split that differs most from the whole. If one split has more of a value, the others have less.
     fn describe_splits(&self, levels: usize, declares: bool, log: &mut Log<'_>) {
         let table = log.table;
-        let mut sizes = vec![0usize; table.splits.len()];
-        table.split_of.iter().for_each(|at| sizes[*at as usize] += 1);
+        let sizes = table.split_sizes();
         let mut far: Vec<(&String, &Distance)> = Vec::new();
         for distance in &self.distances {
             let Comparison::Split(name) = &distance.from else { continue };

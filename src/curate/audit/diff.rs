@@ -11,11 +11,10 @@ use super::content::hash;
 use super::corpus::{Choices, Corpus};
 use super::finding::percent;
 use super::{factors, mix_of};
-use crate::base::config;
 use crate::base::error::Result;
 use crate::base::text::{self, clipped, number};
+use crate::dataset::StoredDataset;
 use crate::dataset::table::{self, ReadOptions, Request, Shape, Text, counts};
-use crate::dataset::{RECIPE, StoredDataset};
 
 const EXAMPLES: usize = 3;
 
@@ -88,17 +87,7 @@ pub fn diff(before: impl AsRef<Path>, after: impl AsRef<Path>) -> Result<Diff> {
 
 /// Each dotted key and its value.
 fn recipe(dataset: &StoredDataset) -> Result<BTreeMap<String, String>> {
-    let table: toml::Table = config::read(&dataset.file(RECIPE)?, "get an undamaged copy of the dataset")?;
-    let (mut keys, mut left) = (BTreeMap::new(), Vec::from_iter(table));
-    while let Some((key, value)) = left.pop() {
-        match value {
-            toml::Value::Table(inner) => {
-                left.extend(inner.into_iter().map(|(name, value)| (format!("{key}.{name}"), value)))
-            }
-            value => drop(keys.insert(key, value.to_string())),
-        }
-    }
-    Ok(keys)
+    dataset.recipe_keys(|value| value.to_string())
 }
 
 fn changes(before: BTreeMap<String, String>, after: BTreeMap<String, String>) -> Vec<Change> {

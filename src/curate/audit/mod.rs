@@ -164,9 +164,7 @@ fn run(corpus: &Corpus, other: Option<&Corpus>, options: &AuditOptions, budget: 
                 format!("These files were changed after the build: {}.", corpus.changed.join(", ")),
             );
         }
-        let mut splits = vec![0; table.splits.len()];
-        table.split_of.iter().for_each(|at| splits[*at as usize] += 1);
-        let splits = table.splits.iter().map(|split| split.split.clone()).zip(splits).collect();
+        let splits = table.splits.iter().map(|split| split.split.clone()).zip(table.split_sizes()).collect();
         log.merge();
         findings.append(&mut log.findings);
         tables.push(Summary {

@@ -134,6 +134,13 @@ impl AuditedTable {
         (0..self.len()).filter(|row| !self.is_copy(*row)).collect()
     }
 
+    /// How many rows each of its `splits` has.
+    pub(super) fn split_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.splits.len()];
+        self.split_of.iter().for_each(|at| sizes[*at as usize] += 1);
+        sizes
+    }
+
     pub fn has_several_splits(&self) -> bool {
         self.splits.iter().filter(|split| split.subset_of.is_none() && !split.altered).count() > 1
     }

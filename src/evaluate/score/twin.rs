@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use super::marks::ModelMarks;
 use super::replies::ModelReplies;
 use super::{ScoreOptions, Twin, columns};
-use crate::base::config;
 use crate::base::error::{Location, Result};
-use crate::dataset::{RECIPE, StoredDataset};
+use crate::dataset::StoredDataset;
 use crate::evaluate::items::{Items, Source};
 use crate::evaluate::scorer::Scoring;
 
@@ -108,16 +107,8 @@ fn levels(factor: &str, datasets: [&StoredDataset; 2], notes: &mut Vec<String>) 
 
 /// Each dotted key of a dataset's recipe, with its value as text.
 fn recipe_keys(dataset: &StoredDataset) -> Result<BTreeMap<String, String>> {
-    fn flatten(prefix: &str, table: toml::Table, keys: &mut BTreeMap<String, String>) {
-        for (key, value) in table {
-            match value {
-                toml::Value::Table(inner) => flatten(&format!("{prefix}{key}."), inner, keys),
-                toml::Value::String(text) => drop(keys.insert(format!("{prefix}{key}"), text)),
-                other => drop(keys.insert(format!("{prefix}{key}"), other.to_string())),
-            }
-        }
-    }
-    let mut keys = BTreeMap::new();
-    flatten("", config::read(&dataset.file(RECIPE)?, "get an undamaged copy of the dataset")?, &mut keys);
-    Ok(keys)
+    dataset.recipe_keys(|value| match value {
+        toml::Value::String(text) => text,
+        other => other.to_string(),
+    })
 }

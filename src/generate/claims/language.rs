@@ -11,6 +11,9 @@ use crate::base::text::{counts, regex};
 
 /// With less confidence than this, whatlang alone does not decide.
 const LEAST_CONFIDENCE: f64 = 0.5;
+/// A language is common in a file if it is plainly that of so many claims, and of one in so many.
+const FEWEST_OF_A_COMMON_LANGUAGE: usize = 10;
+const ONE_IN_OF_A_COMMON_LANGUAGE: usize = 20;
 
 /// A claim, and what its file says of its language.
 pub(super) struct Text<'a> {
@@ -30,7 +33,9 @@ pub(super) fn of_claims(claims: &[Text<'_>]) -> Vec<Option<String>> {
     };
     let guesses: Vec<Option<Guesses>> = claims.par_iter().zip(&declared).map(guess).collect();
     let detected = counts(guesses.iter().flatten().filter_map(Guesses::likeliest).filter_map(two_letters));
-    let of_most = detected.into_iter().find(|(_, count)| 2 * count > claims.len()).map(|(code, _)| code);
+    let of_most = detected.iter().find(|(_, count)| 2 * **count > claims.len()).map(|(code, _)| *code);
+    let least = FEWEST_OF_A_COMMON_LANGUAGE.max(claims.len() / ONE_IN_OF_A_COMMON_LANGUAGE);
+    let common: Vec<&str> = detected.iter().filter(|(_, count)| **count >= least).map(|(code, _)| *code).collect();
 
     let settle = |((claim, declared), guesses): ((&Text<'_>, Option<String>), Option<Guesses>)| {
         let expected = declared.or_else(|| claim.of_page.and_then(code));
@@ -41,7 +46,7 @@ pub(super) fn of_claims(claims: &[Text<'_>]) -> Vec<Option<String>> {
             }
             (None, Some(usual)) if guesses.supports(usual) => Some(usual),
             (None, Some(usual)) if !guesses.rules_out(usual, claim.text) => None,
-            _ => guesses.likeliest().and_then(two_letters),
+            _ => guesses.likeliest_among(&common, claim.text),
         };
         language.map(str::to_owned)
     };
@@ -88,6 +93,18 @@ impl Guesses {
             Some(Lang::Eng) if self.has_english_word && self.rarer_language(1.0).is_none() => Some(Lang::Eng),
             _ => self.rarer_language(LEAST_CONFIDENCE),
         }
+    }
+
+    /// The same, where one detector's word is enough for a language that is `common` in the claim's file.
+    fn likeliest_among<'a>(&self, common: &[&'a str], text: &str) -> Option<&'a str> {
+        let likeliest = self.likeliest().and_then(two_letters);
+        if likeliest.is_some_and(|code| common.contains(&code)) {
+            return likeliest;
+        }
+        let named = [self.by_whichlang, Some(self.by_whatlang.lang())].into_iter().flatten().filter_map(two_letters);
+        let mut named =
+            named.filter(|code| common.contains(code) && self.supports(code) && !self.rules_out(code, text));
+        named.next().or(likeliest)
     }
 
     /// Whether a detector names the language `code`, and the other is not sure of one that the first does not know.

@@ -29,6 +29,11 @@ impl MissingText {
         })?;
         Some(Self { file, key })
     }
+
+    /// The first of all `texts` that is marked as to do.
+    pub fn first_to_do(texts: &Texts, file: &'static str) -> Option<Self> {
+        texts.list().into_iter().find(|(_, text)| text.starts_with(TODO)).map(|(key, _)| Self { file, key })
+    }
 }
 
 impl Display for MissingText {

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::Identifiers;
+use crate::base::check_digit::modulo_97;
 use crate::base::error::Location;
 use crate::base::pattern::Pattern;
 
@@ -39,23 +40,19 @@ impl Iban {
         let [routing, account] = [routing, account].map(|text| text.replace(|c: char| !c.is_ascii_alphanumeric(), ""));
         let key = match self.country.as_str() {
             "ES" => format!("{}{}", spanish_digit(&routing), spanish_digit(&account)),
-            "FR" => format!("{:02}", 97 - modulo_97(&format!("{routing}{account}00"))),
+            "FR" => format!("{:02}", 97 - modulo_97(format!("{routing}{account}00").chars())),
             _ => String::new(),
         };
         let (country, rest) =
             (&self.country, self.account.fill(&[("routing", &routing), ("account", &account), ("key", &key)]));
         match mode {
             Identifiers::Reserved => format!("{country}{UNISSUED_CHECK}{rest}"),
-            Identifiers::Realistic => format!("{country}{:02}{rest}", 98 - modulo_97(&format!("{rest}{country}00"))),
+            Identifiers::Realistic => {
+                let check = 98 - modulo_97(format!("{rest}{country}00").chars());
+                format!("{country}{check:02}{rest}")
+            }
         }
     }
-}
-
-/// A letter counts as the two digits 10 to 35.
-fn modulo_97(text: &str) -> u32 {
-    text.chars()
-        .filter_map(|c| c.to_digit(36))
-        .fold(0, |rest, value| (rest * if value < 10 { 10 } else { 100 } + value) % 97)
 }
 
 /// One of the two control digits of a Spanish account.

@@ -71,8 +71,9 @@ impl Scheme {
     pub fn nth(&self, mode: Identifiers, index: u64, holder: Holder) -> String {
         let (mut text, mut rest, mut check) = (String::with_capacity(20), index, self.check.as_ref());
         for part in &self.numbering(mode).parts {
-            let digit = rest % part.len();
-            rest /= part.len();
+            // A division is slow, and fixed text needs none.
+            let digit;
+            (digit, rest) = if part.len() == 1 { (0, rest) } else { (rest % part.len(), rest / part.len()) };
             match part {
                 NumberPiece::Text(literal) => text.push_str(literal),
                 NumberPiece::Ranges(ranges) => ranges.write(digit, &mut text),

@@ -2,7 +2,7 @@
 
 use super::is_english;
 use super::texts::{Texts, is_still_english};
-use crate::base::content::{Folder, Inputs, LOCALES};
+use crate::base::content::{ENGLISH_PACK, Folder, Inputs, LOCALES};
 use crate::base::error::{Location, Result};
 use crate::base::pattern::SEX;
 
@@ -73,7 +73,7 @@ impl PackFile {
         }
         let (location, inputs) =
             (Location::new(format_args!("{}/{}", folder.location(), self.file_name())), &mut Inputs::default());
-        let english = self.read(&LOCALES.folder("en_US", &location)?, inputs)?.by_key();
+        let english = self.read(&LOCALES.folder(ENGLISH_PACK, &location)?, inputs)?.by_key();
         let is_left = |(key, text): &(String, String)| {
             (self.is_language)(key) && english.get(key).is_some_and(|own| is_still_english(text, own))
         };

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use image::RgbImage;
 
 use super::palette::{IndexedImage, Rgb, look_up};
@@ -73,13 +74,14 @@ impl Canvas {
         std::mem::take(self.rgb_mut())
     }
 
-    /// Fills `out` with the pixels as opaque RGBA, from the first on.
-    pub(super) fn write_rgba(&self, out: &mut [[u8; 4]]) {
-        let opaque = |[red, green, blue]: Rgb| [red, green, blue, u8::MAX];
-        match self {
-            Self::Indexed(image, _) => look_up(&image.indices, &image.palette.table(opaque), out),
-            Self::Rgb(image) => out.iter_mut().zip(image.as_chunks().0).for_each(|(out, pixel)| *out = opaque(*pixel)),
-        }
+    /// Fills `out` with whole rows from `top` on, as opaque RGBA.
+    pub(super) fn write_rgba(&self, top: usize, out: &mut [[u8; 4]]) {
+        let (start, opaque) =
+            (top * self.dimensions().0 as usize, |[red, green, blue]: Rgb| [red, green, blue, u8::MAX]);
+        dispatch!(Level::new(), _ => match self {
+            Self::Indexed(image, _) => look_up(&image.indices[start..][..out.len()], &image.palette.table(opaque), out),
+            Self::Rgb(image) => out.iter_mut().zip(&image.as_chunks().0[start..]).for_each(|(out, pixel)| *out = opaque(*pixel)),
+        });
     }
 
     /// Paints a rectangle that lies within the canvas.

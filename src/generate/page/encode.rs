@@ -3,9 +3,9 @@
 use image::RgbImage;
 
 use super::canvas::Canvas;
-use super::jpeg;
 use super::palette::IndexedImage;
 use super::planes::{Pixels, Planes};
+use super::{deflate, jpeg};
 use crate::base::choice::choice;
 use crate::base::error::{Error, Result};
 
@@ -58,18 +58,15 @@ fn smallest_png(image: &RgbImage, origin: Origin) -> Result<Vec<u8>> {
 }
 
 fn png(pixels: PngPixels<'_>, origin: Origin) -> Result<Vec<u8>> {
-    let ((width, height), data) = match pixels {
-        PngPixels::Indexed(image) => ((image.width, image.height()), &image.indices),
-        PngPixels::Rgb(image) => (image.dimensions(), image.as_raw()),
+    let (width, height) = match pixels {
+        PngPixels::Indexed(image) => (image.width, image.height()),
+        PngPixels::Rgb(image) => image.dimensions(),
     };
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     if let PngPixels::Indexed(image) = pixels {
         encoder.set_color(png::ColorType::Indexed);
         encoder.set_palette(image.palette.colors().as_flattened());
-        // Each row's difference from the one above is nearly all zeros, and this compressor looks only for those.
-        encoder.set_deflate_compression(png::DeflateCompression::FdeflateUltraFast);
-        encoder.set_filter(png::Filter::Up);
     } else {
         // Noise does not repeat, so looking for repeats takes ten times as long and gains little.
         encoder.set_compression(png::Compression::Fast);
@@ -80,7 +77,12 @@ fn png(pixels: PngPixels<'_>, origin: Origin) -> Result<Vec<u8>> {
             encoder.add_text_chunk("Comment".to_owned(), NOTICE.to_owned())?;
         }
         let mut writer = encoder.write_header()?;
-        writer.write_image_data(data)?;
+        match pixels {
+            PngPixels::Indexed(image) => {
+                writer.write_chunk(png::chunk::IDAT, &deflate::compress(&image.indices, width as usize))?
+            }
+            PngPixels::Rgb(image) => writer.write_image_data(image)?,
+        }
         writer.finish()
     };
     write().map_err(Error::encode("PNG"))?;

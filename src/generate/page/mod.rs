@@ -7,6 +7,7 @@ mod board;
 mod canvas;
 mod capture;
 mod decode;
+mod deflate;
 mod display;
 mod document;
 mod encode;

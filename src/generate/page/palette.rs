@@ -59,7 +59,9 @@ pub(crate) struct IndexedImage {
 /// Whether all of `stretch` is its first index.
 #[inline(always)]
 pub(super) fn is_uniform(stretch: &[u8; STRETCH]) -> bool {
-    stretch.iter().fold(0, |differences, index| differences | (index ^ stretch[0])) == 0
+    let first = u64::from_ne_bytes([stretch[0]; 8]);
+    stretch.as_chunks::<8>().0.iter().fold(0, |differences, eight| differences | (u64::from_ne_bytes(*eight) ^ first))
+        == 0
 }
 
 /// Fills `out` with what `table` has for each of `indices`.

@@ -151,17 +151,17 @@ impl Planes {
 
     pub(super) fn to_rgb(&self) -> RgbImage {
         let mut image = RgbImage::new(self.luma.width as u32, self.luma.height() as u32);
-        self.write_pixels::<3>(image.as_chunks_mut().0);
+        self.write_pixels::<3>(0, image.as_chunks_mut().0);
         image
     }
 
-    /// Fills `out` with the pixels as RGB or as opaque RGBA.
-    fn write_pixels<const CHANNELS: usize>(&self, out: &mut [[u8; CHANNELS]]) {
+    /// Fills `out` with the rows from `top` on, as RGB or as opaque RGBA.
+    fn write_pixels<const CHANNELS: usize>(&self, top: usize, out: &mut [[u8; CHANNELS]]) {
         let width = self.luma.width;
         // What the chroma adds to each pixel of two rows, for red, green and blue.
         let mut offsets = [0; 3].map(|_| vec![[0i16; 2]; width.div_ceil(2)]);
-        dispatch!(Level::new(), _ => for (y, row) in out.chunks_exact_mut(width).enumerate() {
-            if let Some([blue, red]) = self.chroma.as_ref().filter(|_| y % 2 == 0) {
+        dispatch!(Level::new(), _ => for (y, row) in (top..).zip(out.chunks_exact_mut(width)) {
+            if let Some([blue, red]) = self.chroma.as_ref().filter(|_| y % 2 == 0 || y == top) {
                 // JFIF's weights of blue and red, in 1024ths.
                 for (offsets, [of_blue, of_red]) in offsets.iter_mut().zip([[0, 1436], [-352, -731], [1815, 0]]) {
                     for (offset, (blue, red)) in offsets.iter_mut().zip(blue.row(y / 2).iter().zip(red.row(y / 2))) {
@@ -201,11 +201,11 @@ impl Pixels {
         }
     }
 
-    /// Fills `out`, which has room for them, with the pixels as opaque RGBA.
-    pub fn write_rgba(&self, out: &mut [[u8; 4]]) {
+    /// Fills `out` with whole rows from `top` on, as opaque RGBA.
+    pub fn write_rgba(&self, top: usize, out: &mut [[u8; 4]]) {
         match self {
-            Self::Drawn(canvas) => canvas.write_rgba(out),
-            Self::Captured(planes) => planes.write_pixels(out),
+            Self::Drawn(canvas) => canvas.write_rgba(top, out),
+            Self::Captured(planes) => planes.write_pixels(top, out),
         }
     }
 }

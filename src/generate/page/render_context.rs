@@ -41,6 +41,11 @@ impl Mode {
     pub fn is_bulky(self) -> bool {
         self.image == ImageFormat::Png && matches!(self.capture, Capture::Scan | Capture::Photo)
     }
+
+    /// What to tell the user if they are so large.
+    pub fn note_on_size(self) -> Option<String> {
+        self.is_bulky().then(|| format!("a {} is about ten times smaller with --set pages.image=jpeg", self.capture))
+    }
 }
 
 impl PageSettings {

@@ -174,6 +174,7 @@ impl Population {
     }
 
     /// The identifier of the person `index` in the column `column`.
+    #[inline]
     pub(super) fn number(&self, column: &str, scheme: &Scheme, index: u64, holder: Holder) -> String {
         scheme.nth(self.identifiers, self.seed.named(column).permute(index, scheme.capacity(self.identifiers)), holder)
     }

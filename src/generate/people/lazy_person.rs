@@ -85,6 +85,7 @@ impl<'a> LazyPerson<'a> {
     }
 
     /// The identifier in the column `column`.
+    #[inline]
     pub fn number(&self, column: &str, scheme: &Scheme) -> String {
         let holder = Holder { birth_date: self.career.birth_date, female: self.identity.sex == Sex::Female };
         self.people.number(column, scheme, self.index, holder)

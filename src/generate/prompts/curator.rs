@@ -74,8 +74,11 @@ impl Curator<'_> {
     /// Names the languages that the claims have and the user did not ask for, and the other way round.
     fn notes_on_languages(&self, claims: &[Located]) -> Vec<String> {
         let mut notes = Vec::new();
-        let others = claims.iter().map(|one| &one.claim).filter(|claim| self.languages.rules(claim).is_none());
-        let others = tally(others.filter_map(|claim| claim.language.as_deref().map(code_span)));
+        let others = claims
+            .iter()
+            .map(|one| &one.claim)
+            .filter(|claim| !claim.claim.is_empty() && self.languages.rules(claim).is_none());
+        let others = tally(others.map(|claim| claim.language.as_deref().map_or("unknown".to_owned(), code_span)));
         if !others.is_empty() {
             notes.push(format!("claims in languages that `languages` does not name are left out: {others}"));
         }

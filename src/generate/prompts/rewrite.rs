@@ -47,7 +47,12 @@ pub(super) fn rewrite(claim: &Claim) -> Result<Worded, Reason> {
         }
         match clause.excerpt() {
             Some((open, close)) => text = punctuation::mend(&sentence.without(|at, _| at == open || at == close)),
-            None => return word(&clause),
+            None => {
+                let mut worded = word(&clause)?;
+                // Where words were left out, the pieces may not join into one sentence.
+                worded.wording.question.take_if(|_| regex!(r"\w.*(?:\. ?\. ?\.|…).*\w").is_match(&claim.claim));
+                return Ok(worded);
+            }
         }
     }
 }

@@ -75,8 +75,10 @@ pub(super) fn name(text: &str, reported: bool, claimant: Option<&str>) -> Result
         return Ok(text.clone());
     }
     let full = claimant.and_then(person).ok_or(Reason::UnknownSpeaker)?;
-    let short =
-        full.rsplit(' ').find(|word| !word.ends_with('.') && word.contains(char::is_lowercase)).unwrap_or(&full);
+    let short = full
+        .rsplit(' ')
+        .find(|word| !word.ends_with('.') && !["Jr", "Sr"].contains(word) && word.contains(char::is_lowercase))
+        .unwrap_or(&full);
     let mut edits = HashMap::new();
     for at in pronouns.iter().copied() {
         let name = if at == pronouns[0] { &full } else { short };

@@ -4,6 +4,7 @@ use icu_locale::{LanguageIdentifier, LocaleExpander};
 use unicode_script::{Script, UnicodeScript};
 
 use crate::base::error::{Location, Result};
+use crate::base::language_code::language_of;
 use crate::generate::locale::require_code;
 
 pub(crate) struct Language {
@@ -28,7 +29,7 @@ impl Language {
     }
 
     pub fn code(&self) -> &str {
-        self.locale.split('_').next().unwrap_or(&self.locale)
+        language_of(&self.locale)
     }
 
     pub fn is_in_latin_letters(&self) -> bool {

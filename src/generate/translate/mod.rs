@@ -189,11 +189,7 @@ impl Translator<'_> {
         let model = sampling.model(name, &Location::new("<option model>"))?;
         let cache = ReplyCache { model: &model, server, by_server: false, path, progress: self.progress };
         let replies = cache.replies(positions.len(), |at| question(positions[at]), |_, _| true)?;
-        let all = replies.all.into_iter().collect::<Option<Vec<_>>>().ok_or_else(|| {
-            let why = replies.last_failure.as_deref().unwrap_or("the job was stopped");
-            let hint = "what was answered is kept, so run the same command again to resume";
-            Location::new(name).error(format_args!("a text has no reply: {why}"), hint)
-        })?;
+        let all = replies.require_all(name, "a text")?;
         Ok(all.into_iter().map(|reply| (!reply.truncated).then(|| Visible::of(&reply.text).text.to_string())).collect())
     }
 }

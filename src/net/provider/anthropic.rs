@@ -37,18 +37,14 @@ impl Api for Anthropic {
     }
 
     fn request(&self, model: &Model, question: &Question, limit_name: &'static str) -> Value {
-        let turns = question.turns().enumerate().map(|(at, (role, text, images))| {
-            let is_plain = images.is_empty() && at < question.history.len();
-            let images = images.iter().map(|image| {
-                json!({"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.base64}})
-            });
-            let content: Value = if is_plain { text.into() } else { images.chain([json!({"type": "text", "text": text})]).collect() };
-            json!({"role": role, "content": content})
+        let turns = question.turns_in_parts("text", |image| {
+            let source = json!({"type": "base64", "media_type": image.media_type, "data": image.base64});
+            json!({"type": "image", "source": source})
         });
         json!({
             "model": model.name,
             "system": Some(&question.system).filter(|system| !system.is_empty()),
-            "messages": turns.collect::<Value>(),
+            "messages": turns,
             limit_name: model.token_limit(),
             "temperature": model.temperature,
             "top_p": model.top_p,

@@ -28,7 +28,7 @@ pub(crate) use reply_cache::{CachedReply, Replies, ReplyCache};
 use reqwest::Url;
 pub(crate) use secrets::recorded;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use strum::VariantNames;
 
 use crate::base::choice::choice;
@@ -99,6 +99,18 @@ impl Question {
         turns
             .enumerate()
             .map(move |(at, (role, text))| (role, text, if at == pictured { &self.images[..] } else { &[] }))
+    }
+
+    /// The turns as Anthropic's API and OpenAI's Responses take them. An earlier turn with no image is a plain text.
+    /// Any other is a part for each image, and then a part of the type `text_type`.
+    fn turns_in_parts(&self, text_type: &str, image_part: impl Fn(&Image) -> Value) -> Value {
+        let turns = self.turns().enumerate().map(|(at, (role, text, images))| {
+            let is_plain = images.is_empty() && at < self.history.len();
+            let parts = images.iter().map(&image_part).chain([json!({"type": text_type, "text": text})]);
+            let content: Value = if is_plain { text.into() } else { parts.collect() };
+            json!({"role": role, "content": content})
+        });
+        turns.collect()
     }
 }
 

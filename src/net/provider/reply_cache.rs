@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{Endpoint, Model, Outcome, Question, Server};
 use crate::base::content::sha256;
-use crate::base::error::Result;
+use crate::base::error::{Location, Result};
 use crate::base::log::{self, Log};
 use crate::base::progress::Progress;
 
@@ -57,6 +57,18 @@ pub(crate) struct Replies {
     /// The number of cache misses.
     pub requests: usize,
     pub last_failure: Option<String>,
+}
+
+impl Replies {
+    /// Fails unless each question has a reply from `model`. `asked` says what a question is about, such as "a text".
+    pub fn require_all(self, model: &str, asked: &str) -> Result<Vec<CachedReply>> {
+        let Self { all, last_failure, .. } = self;
+        all.into_iter().collect::<Option<Vec<_>>>().ok_or_else(|| {
+            let why = last_failure.as_deref().unwrap_or("the job was stopped");
+            let hint = "what was answered is kept, so run the same command again to resume";
+            Location::new(model).error(format_args!("{asked} has no reply: {why}"), hint)
+        })
+    }
 }
 
 impl ReplyCache<'_> {

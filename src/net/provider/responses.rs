@@ -23,18 +23,14 @@ impl Api for Responses {
     }
 
     fn request(&self, model: &Model, question: &Question, limit_name: &'static str) -> Value {
-        let turns = question.turns().enumerate().map(|(at, (role, text, images))| {
-            let is_plain = images.is_empty() && at < question.history.len();
-            let images = images
-                .iter()
-                .map(|image| json!({"type": "input_image", "image_url": image.data_url(), "detail": "auto"}));
-            let parts = images.chain([json!({"type": "input_text", "text": text})]);
-            json!({"role": role, "content": if is_plain { text.into() } else { parts.collect::<Value>() }})
+        let turns = question.turns_in_parts("input_text", |image| {
+            let url = image.data_url();
+            json!({"type": "input_image", "image_url": url, "detail": "auto"})
         });
         json!({
             "model": model.name,
             "instructions": Some(&question.system).filter(|system| !system.is_empty()),
-            "input": turns.collect::<Value>(),
+            "input": turns,
             limit_name: model.max_tokens,
             "temperature": model.temperature,
             "top_p": model.top_p,

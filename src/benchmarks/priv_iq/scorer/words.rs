@@ -16,6 +16,11 @@ pub(super) fn phrase(text: &str) -> Phrase {
     (0..words.len()).map(|at| words.word(at).to_owned()).collect()
 }
 
+/// A city in Chinese, Japanese or Korean is also named without the word for city.
+pub(super) fn bare_city(name: &str) -> Option<&str> {
+    name.strip_suffix(['市', '시']).filter(|bare| bare.chars().count() >= 2)
+}
+
 fn is_thai(c: char) -> bool {
     ('\u{e01}'..='\u{e5b}').contains(&c)
 }
@@ -63,11 +68,16 @@ impl Words {
         &self.text[start..self.spans.get(at).map_or(self.text.len(), |span| span.start)]
     }
 
+    /// Whether the word `at` and the one before it are both Thai.
+    fn is_between_thai(&self, at: usize) -> bool {
+        [at - 1, at].iter().all(|at| self.word(*at).starts_with(is_thai))
+    }
+
     /// Whether punctuation, or an end of the text, stands before the word `at`.
     pub fn starts_clause(&self, at: usize) -> bool {
         let gap = || self.gap(at).trim_matches('*');
         // Thai has a space where other scripts have a comma.
-        let is_thai_pause = || gap() == " " && [at - 1, at].iter().all(|at| self.word(*at).starts_with(is_thai));
+        let is_thai_pause = || gap() == " " && self.is_between_thai(at);
         at == 0
             || at >= self.len()
             || is_thai_pause()
@@ -76,8 +86,7 @@ impl Words {
 
     /// False only between two characters of one Thai word.
     fn starts_word(&self, at: usize) -> bool {
-        let is_within_thai =
-            || self.gap(at).is_empty() && [at - 1, at].iter().all(|at| self.word(*at).starts_with(is_thai));
+        let is_within_thai = || self.gap(at).is_empty() && self.is_between_thai(at);
         at == 0 || at >= self.len() || !is_within_thai() || self.thai_edges.binary_search(&self.spans[at].start).is_ok()
     }
 

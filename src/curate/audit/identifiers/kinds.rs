@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
 use serde::{Deserialize, Deserializer, de};
 
-use crate::base::check_digit::Check;
+use crate::base::check_digit::{Check, modulo_97};
 use crate::base::config;
 use crate::base::content::VOCABULARIES;
 use crate::base::error::Location;
@@ -168,8 +168,7 @@ impl Kind {
 }
 
 fn passes_mod_97(iban: &str) -> bool {
-    let digits = iban[4..].chars().chain(iban[..4].chars()).filter_map(|c| c.to_digit(36));
-    digits.fold(0, |rest, digit| (rest * if digit < 10 { 10 } else { 100 } + digit) % 97) == 1
+    modulo_97(iban[4..].chars().chain(iban[..4].chars())) == 1
 }
 
 /// Whether one digit stands twice or three times, and no other repeats.

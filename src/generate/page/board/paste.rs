@@ -4,14 +4,18 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use tiny_skia::{Pixmap, Transform};
 
 use super::shapes::{SHADOW_ALPHA, SHADOW_OFFSET, SHADOW_SPREADS};
 use crate::generate::page::canvas::Canvas;
+use crate::generate::page::planes::byte;
 use crate::generate::page::truth::Point;
 
 /// How far outside a panel its shadow can reach, in pixels.
-const REACH: f32 = 9.0;
+const REACH: f32 = 8.0;
+/// So many pixels near an edge are measured at once.
+const EDGE_LANES: usize = 16;
 
 struct Panel {
     /// RGBA.
@@ -25,12 +29,13 @@ pub(super) fn paste(scene: &mut Pixmap, picture: &Canvas, radius: f32, place: Tr
     let size = <[u32; 2]>::from(picture.dimensions()).map(|length| length as usize);
     let mut panel =
         Panel { pixels: vec![[0; 4]; size[0] * size[1]], size, radius: radius.min(size[0].min(size[1]) as f32 / 2.0) };
-    picture.write_rgba(&mut panel.pixels);
+    picture.write_rgba(0, &mut panel.pixels);
     let Some(back) = place.invert() else { return };
     let turned = |[x, y]: Point| [back.sx * x + back.kx * y, back.ky * x + back.sy * y];
     let (step, shadow) = (turned([1.0, 0.0]), turned(SHADOW_OFFSET));
     let width = scene.width() as usize;
-    for (y, row) in scene.data_mut().as_chunks_mut::<4>().0.chunks_exact_mut(width).enumerate() {
+    let rows = scene.data_mut().as_chunks_mut::<4>().0.chunks_exact_mut(width);
+    dispatch!(Level::new(), _ => for (y, row) in rows.enumerate() {
         let [u, v] = turned([0.5, y as f32 + 0.5]);
         let start = [u + back.tx, v + back.ty];
         let point = |x: usize| [start[0] + step[0] * x as f32, start[1] + step[1] * x as f32];
@@ -38,11 +43,13 @@ pub(super) fn paste(scene: &mut Pixmap, picture: &Canvas, radius: f32, place: Tr
         // This far in, no corner is cut off and no sample lacks a neighbour.
         let inner = Some(panel.span(start, step, 0.3 * panel.radius + 2.0, width)).filter(|span| !span.is_empty());
         let inner = inner.unwrap_or(outer.end..outer.end);
-        for x in (outer.start..inner.start).chain(inner.end..outer.end) {
-            row[x] = panel.near_edge(row[x], point(x), shadow);
+        for edge in [outer.start..inner.start, inner.end..outer.end] {
+            for (first, pixels) in edge.clone().step_by(EDGE_LANES).zip(row[edge].chunks_mut(EDGE_LANES)) {
+                panel.fill_edge(pixels, point(first), step, shadow);
+            }
         }
         panel.fill_inside(&mut row[inner.clone()], point(inner.start), step);
-    }
+    });
 }
 
 /// `from`, moved towards `to` by so many 256ths.
@@ -71,39 +78,45 @@ impl Panel {
         if first <= last { first.ceil() as usize..last as usize + 1 } else { 0..0 }
     }
 
-    /// How far `point` lies outside the rounded outline; negative inside it.
+    /// How far a point lies outside the rounded outline; negative inside it.
     #[inline(always)]
-    fn distance(&self, point: Point) -> f32 {
-        let beyond = |axis: usize| {
-            let half = self.size[axis] as f32 / 2.0;
-            (point[axis] - half).abs() - half + self.radius
-        };
-        match (beyond(0), beyond(1)) {
-            (x, y) if x > 0.0 && y > 0.0 => (x * x + y * y).sqrt() - self.radius,
-            (x, y) => (if x > y { x } else { y }) - self.radius,
-        }
+    fn distance(&self, u: f32, v: f32) -> f32 {
+        // Unlike `f32::max`, this is one vector instruction.
+        let greater = |a: f32, b: f32| if a > b { a } else { b };
+        let beyond = |at: f32, length: usize| (at - length as f32 / 2.0).abs() - length as f32 / 2.0 + self.radius;
+        let (x, y) = (beyond(u, self.size[0]), beyond(v, self.size[1]));
+        let (right, down) = (greater(x, 0.0), greater(y, 0.0));
+        (right * right + down * down).sqrt() - greater(-greater(x, y), 0.0) - self.radius
     }
 
-    /// The scene's pixel `under` with the shadow and the panel on it. `shadow` is the shadow's offset on the panel.
+    /// Puts the shadow and the panel on a few `pixels`, from the point `start` on. `shadow` is its offset on the panel.
     #[inline(always)]
-    fn near_edge(&self, under: [u8; 4], point: Point, shadow: Point) -> [u8; 4] {
+    fn fill_edge(&self, pixels: &mut [[u8; 4]], start: Point, step: Point, shadow: Point) {
         let covered = |distance: f32| (0.5 - distance).clamp(0.0, 1.0);
-        let from_shadow = self.distance([point[0] - shadow[0], point[1] - shadow[1]]);
-        let layers: f32 = SHADOW_SPREADS.iter().map(|spread| covered(from_shadow - spread)).sum();
-        let shaded = mix(u32::from_le_bytes(under), 0xFF00_0000, (layers * f32::from(SHADOW_ALPHA)) as u32);
-        match (covered(self.distance(point)) * 256.0) as u32 {
-            0 => shaded.to_le_bytes(),
-            share => {
+        let at = |lane: usize, axis: usize| start[axis] + step[axis] * f32::from(lane as u8);
+        let (mut darkness, mut coverage) = ([0; EDGE_LANES], [0; EDGE_LANES]);
+        for lane in 0..EDGE_LANES {
+            let from_shadow = self.distance(at(lane, 0) - shadow[0], at(lane, 1) - shadow[1]);
+            let [near, middle, far] = SHADOW_SPREADS;
+            let layers = covered(from_shadow - near) + covered(from_shadow - middle) + covered(from_shadow - far);
+            darkness[lane] = byte(layers * f32::from(SHADOW_ALPHA));
+            coverage[lane] = byte(covered(self.distance(at(lane, 0), at(lane, 1))) * 128.0);
+        }
+        for (lane, pixel) in pixels.iter_mut().enumerate() {
+            let mut color = mix(u32::from_le_bytes(*pixel), 0xFF00_0000, darkness[lane].into());
+            if coverage[lane] > 0 {
                 // At the very edge, the nearest pixel stands in for those beyond it.
                 let fixed = |axis: usize| {
-                    (((point[axis] - 0.5) * 65536.0) as i32).min(((self.size[axis] as i32 - 1) << 16) - 1).max(0)
+                    (((at(lane, axis) - 0.5) * 65536.0) as i32).min(((self.size[axis] as i32 - 1) << 16) - 1).max(0)
                 };
-                mix(shaded, self.sample([fixed(0), fixed(1)]), share).to_le_bytes()
+                color = mix(color, self.sample([fixed(0), fixed(1)]), 2 * u32::from(coverage[lane]));
             }
+            *pixel = color.to_le_bytes();
         }
     }
 
     /// Fills `row` with the points from `start` on, which all lie well inside.
+    #[inline(always)]
     fn fill_inside(&self, row: &mut [[u8; 4]], start: Point, step: Point) {
         if row.is_empty() {
             return;

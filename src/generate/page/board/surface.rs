@@ -76,7 +76,7 @@ pub(super) fn material(size: [f32; 2], photograph: Option<&RgbImage>, seed: Seed
         let [width, height] = size.map(|length| length.ceil() as u32);
         let cropped = DynamicImage::from(photograph.clone()).resize_to_fill(width, height, FilterType::Triangle);
         let mut table = canvas(size);
-        Canvas::Rgb(cropped.into_rgb8()).write_rgba(table.data_mut().as_chunks_mut().0);
+        Canvas::Rgb(cropped.into_rgb8()).write_rgba(0, table.data_mut().as_chunks_mut().0);
         return table;
     }
     let &(color, stretch) = seed.stream("surface").pick(&MATERIALS);

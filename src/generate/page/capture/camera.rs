@@ -20,16 +20,36 @@ use crate::generate::page::truth::Point;
 const FAX_DOTS_A_LINE: f32 = 204.0 / 98.0;
 const GRAIN_SIZE: usize = 1 << 16;
 
-/// Roughly Gaussian noise with a standard deviation of 1. Each image row starts at its own offset in it, and it is
-/// stored twice so that no row wraps around.
-static GRAIN: LazyLock<Vec<f32>> = LazyLock::new(|| {
+const GRAIN_DEVIATION: f32 = 40.0;
+
+/// Roughly Gaussian noise with that standard deviation, in bytes so that it stays in the cache. Each image row starts at
+/// its own offset in it, and it is stored twice so that no row wraps around.
+static GRAIN: LazyLock<Vec<i8>> = LazyLock::new(|| {
     let mut random = Seed::new(0).stream("grain");
-    let once: Vec<f32> = (0..GRAIN_SIZE).map(|_| (0..3).map(|_| random.between(-1.0, 1.0)).sum()).collect();
+    let mut draw = || (0..3).map(|_| random.between(-GRAIN_DEVIATION, GRAIN_DEVIATION)).sum::<f32>().round() as i8;
+    let once: Vec<i8> = (0..GRAIN_SIZE).map(|_| draw()).collect();
     once.repeat(2)
 });
 
 /// Geometry and light are smooth, so they are computed on a grid with cells this many pixels wide, and interpolated.
 const CELL: usize = LANES;
+
+/// [`cell_fraction`] of each pixel of a cell.
+const CELL_FRACTIONS: [f32; CELL] = {
+    let (mut all, mut at) = ([0.0; CELL], 0);
+    while at < CELL {
+        (all[at], at) = (cell_fraction(at), at + 1);
+    }
+    all
+};
+
+/// `value` as a 16.16 fixed-point number. Unlike a cast, this has no branch.
+#[inline(always)]
+fn to_fixed_point(value: f32) -> i32 {
+    /// Adding this leaves the number, rounded, in the low bits.
+    const SHIFT: f64 = (3_u64 << 35) as f64;
+    (f64::from(value) + SHIFT).to_bits() as i32
+}
 
 #[inline(always)]
 fn lerp_point(a: Point, b: Point, t: f32) -> Point {
@@ -37,7 +57,7 @@ fn lerp_point(a: Point, b: Point, t: f32) -> Point {
 }
 
 #[inline(always)]
-fn cell_fraction(at: usize) -> f32 {
+const fn cell_fraction(at: usize) -> f32 {
     (at % CELL) as f32 / CELL as f32
 }
 
@@ -88,7 +108,7 @@ impl<'a> Camera<'a> {
             let (points, lights): (Vec<Point>, Vec<f32>) = (0..width / CELL + 3).map(corner).unzip();
             let mut cells = vec![[0.0; CELL]; lights.len() - 1];
             for (cell, [a, b]) in cells.iter_mut().zip(lights.array_windows()) {
-                cell.iter_mut().enumerate().for_each(|(x, light)| *light = lerp(*a, *b, cell_fraction(x)));
+                cell.iter_mut().zip(&CELL_FRACTIONS).for_each(|(light, share)| *light = lerp(*a, *b, *share));
             }
             (points, cells.into_flattened())
         };
@@ -178,7 +198,7 @@ impl<'a> Camera<'a> {
         self.add_background(&row.ends, [&mut row.seen], 0, [x, y], 1);
 
         let start = self.seed.at(y as u64).stream("row").bits() as usize % GRAIN_SIZE;
-        let noise = self.effects.noise as f32;
+        let noise = self.effects.noise as f32 / GRAIN_DEVIATION;
         let tone = self.tone[0] / 255.0;
         let down = cell_fraction(y);
         let length = row.seen.len();
@@ -187,7 +207,9 @@ impl<'a> Camera<'a> {
         let grain = &GRAIN[start + x..][..length];
         row.sensed.resize(length, 0);
         for (at, (sensed, seen)) in row.sensed.iter_mut().zip(&row.seen).enumerate() {
-            *sensed = byte(seen * lerp(above[at], below[at], down) * f32::from(glass[at]) * tone + noise * grain[at]);
+            *sensed = byte(
+                seen * lerp(above[at], below[at], down) * f32::from(glass[at]) * tone + noise * f32::from(grain[at]),
+            );
         }
     }
 
@@ -240,26 +262,33 @@ impl<'a> Camera<'a> {
         let [width, height] = self.geometry.paper;
         // How much of a pixel the paper covers; more than 1 well within it.
         let covered = |[u, v]: Point| least(least(u, v), least(width - u, height - v)) + 0.5;
-        let lid = ycc(self.light.lid());
+        let (lid, shadow) = (ycc(self.light.lid()), self.light.on_lid());
         for (cell, [from, to]) in ends.array_windows().enumerate() {
             if least(covered(*from), covered(*to)) >= 1.0 {
                 continue;
             }
-            let point = |lane: usize| lerp_point(*from, *to, cell_fraction(lane));
-            let (mut paper, mut background) = ([0.0; LANES], [[0.0; LANES]; N]);
-            for (lane, paper) in paper.iter_mut().enumerate() {
-                *paper = covered(point(lane)).clamp(0.0, 1.0);
+            let (mut us, mut vs, mut paper) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
+            for lane in 0..LANES {
+                (us[lane], vs[lane]) =
+                    (lerp(from[0], to[0], CELL_FRACTIONS[lane]), lerp(from[1], to[1], CELL_FRACTIONS[lane]));
             }
+            for lane in 0..LANES {
+                paper[lane] = covered([us[lane], vs[lane]]).clamp(0.0, 1.0);
+            }
+            let mut background = [[0.0; LANES]; N];
             if let Some(surface) = self.effects.surface {
                 for lane in (0..LANES).filter(|lane| paper[*lane] < 1.0) {
                     let in_image = [(at[0] + (cell * LANES + lane) * step) as f32, at[1] as f32];
-                    let color = ycc(self.light.table(surface, in_image, point(lane)));
+                    let color = ycc(self.light.table(surface, in_image, [us[lane], vs[lane]]));
                     background.iter_mut().zip(&color[first..]).for_each(|(plane, value)| plane[lane] = *value);
                 }
             } else {
+                let mut light = [0.0; LANES];
                 for lane in 0..LANES {
-                    let shade = self.light.on_lid(point(lane));
-                    background.iter_mut().zip(&lid[first..]).for_each(|(plane, value)| plane[lane] = value * shade);
+                    light[lane] = shadow.light_at(us[lane], vs[lane]);
+                }
+                for (plane, value) in background.iter_mut().zip(&lid[first..]) {
+                    plane.iter_mut().zip(&light).for_each(|(plane, light)| *plane = value * light);
                 }
             }
             for (seen, background) in seen.iter_mut().zip(&background) {
@@ -277,7 +306,7 @@ impl RowBuffers {
     /// The plane has `density` samples per pixel.
     #[inline(always)]
     fn sample<S: Simd>(&mut self, simd: S, plane: &Blurred, shift: Point, density: f32, floor: f32, gain: f32) {
-        let fixed = |point: Point, axis: usize| (((point[axis] + shift[axis]) * density - 0.5) * 65536.0) as i32;
+        let fixed = |point: Point, axis: usize| to_fixed_point((point[axis] + shift[axis]) * density - 0.5);
         let mut from = [fixed(self.ends[0], 0), fixed(self.ends[0], 1)];
         self.sampled.resize(self.ends.len() - 1, [0; LANES]);
         for (sampled, end) in self.sampled.iter_mut().zip(&self.ends[1..]) {

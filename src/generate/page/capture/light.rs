@@ -19,6 +19,30 @@ pub(super) struct Light<'a> {
     grain: Noise,
 }
 
+/// The shadow that the paper casts beside itself.
+#[derive(Clone, Copy)]
+pub(super) struct PaperShadow {
+    offset: Point,
+    paper: Point,
+    /// One over its width in pixels.
+    fading: f32,
+    /// The share of light that it takes away at the paper's edge.
+    depth: f32,
+}
+
+impl PaperShadow {
+    /// The share of light that is left at a point, in the paper's coordinates.
+    #[inline(always)]
+    pub fn light_at(self, u: f32, v: f32) -> f32 {
+        // Unlike `f32::max`, this is one vector instruction.
+        let greater = |a: f32, b: f32| if a > b { a } else { b };
+        let beyond = |cast: f32, length: f32| greater(greater(-cast, cast - length), 0.0);
+        let (across, down) = (beyond(u + self.offset[0], self.paper[0]), beyond(v + self.offset[1], self.paper[1]));
+        let nearness = greater(1.0 - (across * across + down * down).sqrt() * self.fading, 0.0);
+        1.0 - self.depth * nearness * nearness
+    }
+}
+
 impl<'a> Light<'a> {
     pub fn new(effects: &'a Effects, geometry: &'a Geometry, seed: Seed) -> Self {
         let mut random = seed.stream("light");
@@ -68,18 +92,14 @@ impl<'a> Light<'a> {
         [1.0 + warmth.min(0.0) * 1.6, 1.0 - warmth.abs() * 0.6, 1.0 - warmth.max(0.0) * 2.0]
     }
 
-    /// The share of light that the paper's shadow leaves beside it, where the paper stands `gap` pixels off the ground.
-    #[inline(always)]
-    fn shade(&self, [u, v]: Point, gap: f32) -> f32 {
-        // Unlike `f32::max`, this is one vector instruction.
-        let greater = |a: f32, b: f32| if a > b { a } else { b };
-        let beyond = |at: f32, axis: usize| {
-            let cast = at + self.source[axis] * gap * 0.6;
-            greater(greater(-cast, cast - self.geometry.paper[axis]), 0.0)
-        };
-        let (across, down) = (beyond(u, 0), beyond(v, 1));
-        let depth = greater(1.0 - (across * across + down * down).sqrt() / (gap * 1.6), 0.0);
-        1.0 - 0.42 * depth * depth
+    /// The paper's shadow, where it stands `gap` pixels off the ground.
+    fn shadow_at_gap(&self, gap: f32) -> PaperShadow {
+        PaperShadow {
+            offset: self.source.map(|from| from * gap * 0.6),
+            paper: self.geometry.paper,
+            fading: 1.0 / (gap * 1.6),
+            depth: 0.42,
+        }
     }
 
     /// The colour of the scanner's lid, which a fax does not show.
@@ -87,17 +107,17 @@ impl<'a> Light<'a> {
         if self.effects.threshold > 0.0 { [255.0; 3] } else { [244.0, 245.0, 248.0] }
     }
 
-    /// The share of light that reaches the lid beside this point of the paper.
-    #[inline(always)]
-    pub fn on_lid(&self, on_paper: Point) -> f32 {
-        if self.effects.threshold > 0.0 { 1.0 } else { self.shade(on_paper, 0.0012 * self.geometry.side()) }
+    /// The paper's shadow on the lid.
+    pub fn on_lid(&self) -> PaperShadow {
+        let shadow = self.shadow_at_gap(0.0012 * self.geometry.side());
+        if self.effects.threshold > 0.0 { PaperShadow { depth: 0.0, ..shadow } } else { shadow }
     }
 
     /// The table beside the paper, with the paper's shadow on it.
     pub fn table(&self, surface: Surface, [x, y]: Point, on_paper: Point) -> [f32; 3] {
         let side = self.geometry.side();
         let lift = self.geometry.lift(self.geometry.centred(on_paper)).max(0.0);
-        let shade = self.shade(on_paper, side * (0.004 + 0.6 * lift));
+        let shade = self.shadow_at_gap(side * (0.004 + 0.6 * lift)).light_at(on_paper[0], on_paper[1]);
         // Grain runs at a slant to the frame, as the camera is not square to the table.
         let (along, crosswise) = ((x + y * 0.12 * self.source[0]) / side, (y - x * 0.12 * self.source[0]) / side);
         let grain = |long: f32, wide: f32| self.grain.at(along * long, crosswise * wide);

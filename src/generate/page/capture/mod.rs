@@ -128,10 +128,16 @@ impl Shot<'_> {
         let across = |x: usize| self.camera.on_paper(x, y)[0];
         let changed = &changed[changed.partition_point(|(x, _)| across(*x) < area.low[0])..];
         let changed = &changed[..changed.partition_point(|(x, _)| across(*x) <= area.high[0])];
-        let inside = || changed.iter().copied().filter(|(x, _)| area.holds(self.camera.on_paper(*x, y)));
-        let Some(first) = inside().next() else { return [None; 4] };
-        let is_visible = |(_, change): &(usize, u8)| *change >= VISIBLE;
-        [Some(first), inside().next_back(), inside().find(is_visible), inside().rfind(is_visible)]
+        let is_inside = |(x, _): &(usize, u8)| area.holds(self.camera.on_paper(*x, y));
+        // A faint pixel gets no margin, so a visible one a little further in may reach further.
+        let with_visible = |mut pixels: &mut dyn Iterator<Item = (usize, u8)>| {
+            let first = (&mut pixels).find(is_inside);
+            let is_faint = first.is_some_and(|(_, change)| change < VISIBLE);
+            (first, is_faint.then(|| (&mut pixels).find(|pixel| pixel.1 >= VISIBLE && is_inside(pixel))).flatten())
+        };
+        let (first, first_visible) = with_visible(&mut changed.iter().copied());
+        let (last, last_visible) = first.map_or((None, None), |_| with_visible(&mut changed.iter().rev().copied()));
+        [first, last, first_visible, last_visible]
     }
 
     /// Moves upright ink to where the capture puts that part of the paper.

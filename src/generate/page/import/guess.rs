@@ -85,6 +85,10 @@ impl<'a> Guess<'a> {
         self.gap.is_none()
     }
 
+    pub fn has_topic(&self, topic: Topic) -> bool {
+        self.rule.is_some_and(|rule| rule.topic() == topic)
+    }
+
     /// Whether it is filled with exactly `value`, and is no signature.
     pub fn holds(&self, value: &str) -> bool {
         self.is_filled() && self.rule.is_some_and(|rule| rule.value == value && !rule.signature)
@@ -93,7 +97,7 @@ impl<'a> Guess<'a> {
     /// Whether it is filled with the applicant's name, or a part of it.
     pub fn holds_applicants_name(&self) -> bool {
         self.is_filled()
-            && self.rule.is_some_and(|rule| rule.topic() == Topic::Name)
+            && self.has_topic(Topic::Name)
             && self.named.iter().all(|role| role == APPLICANT)
             && self.field.whose.is_none()
     }

@@ -5,7 +5,7 @@ use super::reading::Reader;
 use super::vocabulary::Vocabulary;
 use crate::base::content::{Inputs, LOCALES};
 use crate::base::error::{Location, Result};
-use crate::base::language_code::two_letters;
+use crate::base::language_code::{language_of, two_letters};
 use crate::generate::locale::Pack;
 use crate::generate::people::PeopleOptions;
 
@@ -44,7 +44,6 @@ pub(super) fn choose(
         let has_vocabulary = glossary.is_some() || code == ENGLISH;
         Ok((FormLanguage { code: code.to_owned(), locale: locale.map(str::to_owned), has_vocabulary }, glossary))
     };
-    let language_of = |locale: &'static str| locale.split('_').next().unwrap_or(locale);
     let all = texts.join(" ");
     let detected = whatlang::detect(&all).filter(|guess| guess.is_reliable() && all.len() >= LONG_ENOUGH);
     let detected = detected.and_then(|guess| two_letters(guess.lang()));

@@ -88,12 +88,7 @@ fn replies(options: &ImportModel, prompts: &[(String, String)], progress: &dyn P
         |at: usize| Question { system: prompts[at].0.clone(), prompt: prompts[at].1.clone(), ..Question::default() };
     let cache =
         ReplyCache { model: &model, server: &options.server, by_server: true, path: &options.replies, progress };
-    let replies = cache.replies(prompts.len(), question, |_, _| true)?;
-    replies.all.into_iter().collect::<Option<_>>().ok_or_else(|| {
-        let why = replies.last_failure.as_deref().unwrap_or("the job was stopped");
-        let hint = "what was answered is kept, so run the same command again to resume";
-        Location::new(&options.name).error(format_args!("a field has no reply: {why}"), hint)
-    })
+    cache.replies(prompts.len(), question, |_, _| true)?.require_all(&options.name, "a field")
 }
 
 /// What a model may choose for a widget of this `kind`.

@@ -174,7 +174,7 @@ fn inherited_context(
     // An item with a number of its own starts afresh, but a phone or address beside somebody's name may be theirs.
     if guess.texts()[..3].iter().any(|label| regex!(r"^\d+\.? \w").is_match(label)) {
         let (other, context) = before?;
-        let is_name = |guess: &Guess<'_>| guess.rule.is_some_and(|rule| rule.topic() == Topic::Name);
+        let is_name = |guess: &Guess<'_>| guess.has_topic(Topic::Name);
         let is_in_doubt = match context.as_ref()? {
             Context::Person(role) => !FAMILY.contains(&role.as_str()) && (is_name(other) || other.rule.is_none()),
             Context::Stranger | Context::Unclear => true,

@@ -108,7 +108,7 @@ fn clear_birthplaces(guesses: &mut [Guess<'_>]) {
 /// A region or unit that follows something else on its row belongs to that, as "State" does after "Licence number".
 /// It stays only if it is the one such field, and an address is near.
 fn clear_stray_address_parts(guesses: &mut [Guess<'_>]) {
-    let is_place = |guess: &Guess<'_>| guess.rule.is_some_and(|rule| rule.topic() == Topic::Place);
+    let is_place = |guess: &Guess<'_>| guess.has_topic(Topic::Place);
     for at in 0..guesses.len() {
         let part = &guesses[at];
         if !part.holds("{region}") && !part.holds("{unit}") {
@@ -249,7 +249,7 @@ fn clear_repeats(guesses: &mut [Guess<'_>], reader: &Reader<'_>) {
                 && (other.follows(repeat, f32::MAX) || (is_new_section && are_near(other, repeat)));
             let is_affected = match topic {
                 Some(Topic::Name) => !is_signature(other) && !other.holds(SIGNED_ON),
-                Some(Topic::Place) => other.rule.is_some_and(|rule| rule.topic() == Topic::Place),
+                Some(Topic::Place) => other.has_topic(Topic::Place),
                 _ => false,
             };
             let names_nobody_else = other.named.iter().all(|role| repeat.named.contains(role));

@@ -18,9 +18,7 @@ const WIDEST_COUNT: f32 = 100.0;
 /// claim. Beside an applicant, they are somebody else.
 pub(super) fn find_applicant(guesses: &mut [Guess<'_>], reader: &Reader<'_>) {
     let is_name = |guess: &&Guess<'_>| {
-        guess.is_filled()
-            && guess.rule.is_some_and(|rule| rule.topic() == Topic::Name)
-            && !is_by_a_signature(guess, guesses, reader)
+        guess.is_filled() && guess.has_topic(Topic::Name) && !is_by_a_signature(guess, guesses, reader)
     };
     let names: Vec<&Guess<'_>> = guesses.iter().filter(is_name).collect();
     let first = names.first().and_then(|name| name.field.whose.clone());
@@ -108,9 +106,7 @@ fn is_list_of_dependents(guess: &Guess<'_>, reader: &Reader<'_>) -> bool {
 /// Whether `guess` is a part of an address under a heading of its own, though the applicant's address stands with their
 /// name. It is then the address of something else, such as an accident.
 fn is_stray(guess: &Guess<'_>, guesses: &[Guess<'_>], reader: &Reader<'_>) -> bool {
-    let is_own_place = |one: &Guess<'_>| {
-        one.is_filled() && one.field.whose.is_none() && one.rule.is_some_and(|rule| rule.topic() == Topic::Place)
-    };
+    let is_own_place = |one: &Guess<'_>| one.is_filled() && one.field.whose.is_none() && one.has_topic(Topic::Place);
     let is_with_name = |one: &Guess<'_>| {
         is_under_applicants_heading(one, reader)
             || guesses.iter().any(|name| name.holds_applicants_name() && name.shares_heading_with(one))

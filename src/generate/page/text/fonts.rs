@@ -1,13 +1,14 @@
 //! Loads a locale pack's fonts with their fallback order, and caches glyph bounds and bitmaps.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, Weak};
 
 use ab_glyph::{Font as _, FontVec, GlyphId, point};
 use foldhash::fast::RandomState;
 use harfrust::{Buffer, ShapePlan};
 
-use super::shape::is_invisible;
+use super::shape::{RecentLines, is_invisible};
 use crate::base::content::{File, Folder, Inputs};
 use crate::base::error::Result;
 use crate::generate::locale::{self, Direction, Pack, Settings};
@@ -18,7 +19,7 @@ const COVERAGE_STEPS: u8 = 15;
 pub(in crate::generate::page) const COVERAGE_STEP: u8 = u8::MAX / COVERAGE_STEPS;
 const TYPED_ROLES: usize = 5;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::generate::page) enum FontRole {
     Sans,
     SansBold,
@@ -78,6 +79,22 @@ pub(super) struct Face {
 }
 
 impl Face {
+    /// A built-in font is loaded once, however many packs use it.
+    fn shared(name: &str, file: &File) -> Result<Arc<Self>> {
+        static BUILT_IN: Mutex<Vec<Weak<Face>>> = Mutex::new(Vec::new());
+        if matches!(file.bytes, Cow::Owned(_)) {
+            return Self::new(name, file).map(Arc::new);
+        }
+        let mut loaded = BUILT_IN.lock().unwrap_or_else(PoisonError::into_inner);
+        loaded.retain(|face| face.strong_count() > 0);
+        if let Some(face) = loaded.iter().filter_map(Weak::upgrade).find(|face| face.name == name) {
+            return Ok(face);
+        }
+        let face = Arc::new(Self::new(name, file)?);
+        loaded.push(Arc::downgrade(&face));
+        Ok(face)
+    }
+
     fn new(name: &str, file: &File) -> Result<Self> {
         let load = || {
             let outlines = FontVec::try_from_vec(file.bytes.to_vec()).ok()?;
@@ -130,12 +147,14 @@ type BitmapKey = u64;
 
 /// The fonts of one pack.
 pub(crate) struct Fonts {
-    pub(super) faces: Vec<Face>,
+    pub(super) faces: Vec<Arc<Face>>,
     /// For each [`FontRole`], the faces to try in order.
     stacks: Vec<Vec<usize>>,
     pub(in crate::generate::page) direction: Direction,
     /// A cache for each thread, so that none waits on a lock or a count that another touches.
     bitmaps: Vec<RwLock<HashMap<BitmapKey, Arc<Bitmap>, RandomState>>>,
+    /// The same for the lines that were shaped lately. A text is often measured several times before it is drawn.
+    pub(super) lines: Vec<Mutex<RecentLines>>,
 }
 
 impl Fonts {
@@ -147,6 +166,7 @@ impl Fonts {
             stacks: Vec::new(),
             direction: settings.direction,
             bitmaps: (0..rayon::current_num_threads()).map(|_| RwLock::default()).collect(),
+            lines: (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
         };
         // What one hand's font lacks is taken from the other hands', never from a typed one.
         let hands: Vec<Vec<String>> = names
@@ -179,7 +199,7 @@ impl Fonts {
             let known = self.faces.iter().position(|face| face.name == *name);
             faces.push(known.unwrap_or(self.faces.len()));
             if known.is_none() {
-                self.faces.push(Face::new(name, &locale::font(folder, name, inputs)?)?);
+                self.faces.push(Face::shared(name, &locale::font(folder, name, inputs)?)?);
             }
         }
         Ok(faces)

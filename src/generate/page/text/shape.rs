@@ -1,7 +1,10 @@
 //! Shapes one line: bidirectional order, then a font for each run, then harfrust.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::PoisonError;
 
+use foldhash::fast::RandomState;
 use harfrust::{Buffer, ShapeOptions, ShaperFont};
 use unicode_bidi::{Level, ParagraphBidiInfo};
 use unicode_script::{Script, UnicodeScript};
@@ -35,8 +38,28 @@ struct Run {
     script: Script,
 }
 
+/// The lines of about one page.
+const MOST_RECENT_LINES: usize = 400;
+
+pub(super) type RecentLines = HashMap<(String, FontRole), ShapedLine, RandomState>;
+
 impl Fonts {
     pub(super) fn shape(&self, text: &str, role: FontRole) -> Result<ShapedLine, Unprintable> {
+        let recent = &self.lines[rayon::current_thread_index().unwrap_or(0) % self.lines.len()];
+        let key = (text.to_owned(), role);
+        if let Some(line) = recent.lock().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return Ok(line.clone());
+        }
+        let line = self.shape_anew(text, role)?;
+        let mut recent = recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if recent.len() >= MOST_RECENT_LINES {
+            recent.clear();
+        }
+        recent.insert(key, line.clone());
+        Ok(line)
+    }
+
+    fn shape_anew(&self, text: &str, role: FontRole) -> Result<ShapedLine, Unprintable> {
         let mut line = ShapedLine { glyphs: Vec::with_capacity(text.len()), extent: Extent::default() };
         let mut pen = 0.0;
         for (range, right_to_left) in directional_runs(text, self.direction) {

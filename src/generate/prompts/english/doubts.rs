@@ -55,15 +55,20 @@ impl Clause<'_> {
         holds_verb
             || has_lead
             || lead_is_cut
+            || (self.subject.start > 0 && tokens[self.subject.start - 1].is(&["even", "only"]))
             || subject[0].is(&["here", "contrary", "so", "then"])
-            || subject[1..].iter().any(|token| token.is(&["we", "i've", "we're", "we've"]))
+            || subject[1..].iter().any(|token| token.is(&["we", "i've", "we're", "we've", "ago"]))
     }
 
     /// The verb is likelier a particle, or the participle of a headline.
     fn verb_is_doubtful(&self) -> bool {
         let tokens = &self.sentence.tokens;
         let (verb, next) = (&tokens[self.verb], tokens.get(self.verb + 1));
-        verb.is(&["up", "down", "ready", "off"])
+        verb.is(&["up", "down", "ready", "off", "aged"])
+            || (verb.forms.participle
+                && verb.forms.base.is_none()
+                && !verb.is_reporting()
+                && next.is_some_and(|next| next.is(&["that", "by"])))
             || tokens[self.verb - 1].is(&["found", "get", "gets"])
             || (verb.is(&["listed", "known", "seen", "described"]) && next.is_some_and(|next| next.is(&["as"])))
             || (verb.is(&["found"]) && next.is_some_and(|next| next.forms.participle && next.forms.base.is_none()))
@@ -93,6 +98,11 @@ impl Clause<'_> {
                 _ => token.forms.third == Some(Verbal::Mostly) && !announces_noun(before),
             }
         };
+        let mut later =
+            tokens[self.verb..].windows(2).enumerate().filter(|(at, _)| !joined.contains(&(self.verb + at + 1)));
+        if later.any(|(_, pair)| pair[0].is(&["then"]) && !pair[0].quoted && pair[1].forms.past && is_supported) {
+            return true;
+        }
         let opens = |token: &Token<'_>| token.among(&RELATIVES) || token.among(&SUBORDINATORS) || token.is(&[":"]);
         let mut unjoined = self.after_verb_until(opens).filter(|at| !joined.contains(at));
         unjoined.any(|at| {
@@ -105,8 +115,9 @@ impl Clause<'_> {
     fn leaves_a_clause_behind(&self) -> bool {
         let tokens = &self.sentence.tokens;
         let begins_clause = |link: usize| {
-            let rest =
-                tokens[link + 1..].iter().take(6).take_while(|token| !token.is_quote() && !token.among(&RELATIVES));
+            // A quotation right after the link continues the sentence.
+            let rest = tokens[link + 1..].iter().skip_while(|token| token.is_quote());
+            let rest = rest.take_while(|token| !token.is_quote() && !opens_inner_clause(token));
             let has_subject_or_verb = |(at, token): (usize, &Token<'_>)| {
                 token.is(&["he", "she", "they", "we", "he's", "she's", "it's", "that's", "there's"])
                     || (at > 0 && token.is_auxiliary() && !token.is(&["have", "do"]))

@@ -79,12 +79,8 @@ impl ModelOptions {
         let server = Server { base_url, key_variable, concurrency: self.concurrency, ..Server::default() };
         // A dataset's recipe does not record the server, and must build again from its file of replies.
         let cache = ReplyCache { model: &model, server: &server, by_server: false, path: &self.replies, progress };
-        let replies = cache.replies(count, question, |_, _| true)?;
-        replies.all.into_iter().map(|reply| Some(reply?.text)).collect::<Option<_>>().ok_or_else(|| {
-            let why = replies.last_failure.as_deref().unwrap_or("the job was stopped");
-            let hint = "what was answered is kept, and the same command resumes from there";
-            Location::new(&self.name).error(format_args!("a prompt has no reply: {why}"), hint)
-        })
+        let replies = cache.replies(count, question, |_, _| true)?.require_all(&self.name, "a prompt")?;
+        Ok(replies.into_iter().map(|reply| reply.text).collect())
     }
 }
 

@@ -1,10 +1,9 @@
 //! A differential-privacy budget that is spent over many queries, by sequential and parallel composition.
 
-use super::{ask_which, first_accepted, index, numbered_grid, own_headers};
+use super::{ask_which, first_accepted, index, numbered_grid, own_headers, rules_sheet};
 use crate::base::seed::Stream;
 use crate::benchmarks::priv_iq::case::{Case, Draft};
 use crate::dataset::row::Value;
-use crate::generate::page::{Block, Look, Scene};
 
 /// They share no person.
 const GROUPS: [&str; 6] = ["A", "B", "C", "D", "E", "F"];
@@ -63,16 +62,8 @@ pub(in super::super) fn privacy_budget(case: &Case<'_>) -> Draft {
         let repeats = query.repeats.map_or("-".to_owned(), |earlier| (earlier + 1).to_string());
         vec![groups.join(" "), decimal(query.epsilon), repeats]
     });
-    let mut blocks = vec![Block::Bar(case.shown.word("privacy-budget.title"))];
-    let rules = 0..case.shown.list("privacy-budget.rules").len();
-    blocks.extend(
-        rules.map(|at| Block::Text(case.shown.say("privacy-budget.rules", at, &[("number", &decimal(budget))]))),
-    );
-    blocks.push(numbered_grid(
-        case,
-        own_headers(case, "privacy-budget.headers", &["groups", "epsilon", "repeats"]),
-        written,
-        2,
-    ));
-    ask_which(case, "privacy-budget", &[], Scene::Stacked(vec![Look::Sheet.with(blocks)]), refused)
+    let columns = own_headers(case, "privacy-budget.headers", &["groups", "epsilon", "repeats"]);
+    let (grid, budget) = (numbered_grid(case, columns, written, 2), decimal(budget));
+    let scene = rules_sheet(case, "privacy-budget", &[("number", budget.as_str())], [grid]);
+    ask_which(case, "privacy-budget", &[], scene, refused)
 }

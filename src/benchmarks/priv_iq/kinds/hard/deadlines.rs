@@ -2,10 +2,9 @@
 
 use chrono::{Datelike, Months, NaiveDate, NaiveDateTime, TimeDelta, Weekday};
 
-use super::{ask_which, numbered_grid, own_headers};
+use super::{ask_which, numbered_grid, own_headers, rules_sheet};
 use crate::base::seed::Stream;
 use crate::benchmarks::priv_iq::case::{Case, Draft};
-use crate::generate::page::{Block, Look, Scene};
 
 const ENTRIES: usize = 24;
 /// In minutes from UTC.
@@ -21,11 +20,8 @@ fn log(
     entries: Vec<(Vec<String>, bool)>,
 ) -> Draft {
     let (rows, are_late): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
-    let rules = format!("{key}.rules");
-    let mut blocks = vec![Block::Bar(case.shown.word(&format!("{key}.title")))];
-    blocks.extend((0..case.shown.list(&rules).len()).map(|at| Block::Text(case.shown.say(&rules, at, values))));
-    blocks.push(numbered_grid(case, own_headers(case, &format!("{key}.headers"), columns), rows, 1));
-    ask_which(case, key, &[], Scene::Stacked(vec![Look::Sheet.with(blocks)]), are_late)
+    let grid = numbered_grid(case, own_headers(case, &format!("{key}.headers"), columns), rows, 1);
+    ask_which(case, key, &[], rules_sheet(case, key, values, [grid]), are_late)
 }
 
 /// The first of January of the last whole year.

@@ -23,7 +23,7 @@ pub(super) use slips::{exposed_people, same_owner};
 
 use crate::base::seed::Stream;
 use crate::benchmarks::priv_iq::case::{Answer, Case, Draft};
-use crate::generate::page::{Block, Scene};
+use crate::generate::page::{Block, Look, Scene};
 
 /// The first of a case's draws that `attempt` accepts.
 fn first_accepted<T>(case: &Case<'_>, mut attempt: impl FnMut(&mut Stream) -> Option<T>) -> T {
@@ -59,6 +59,14 @@ pub(super) fn numbered_grid(
 ) -> Block {
     let rows = (1..).zip(rows).map(|(number, row): (usize, _)| [vec![number.to_string()], row].concat());
     Block::Grid(headers(case, &["row"]).into_iter().chain(columns).collect(), rows.collect(), parts)
+}
+
+/// A sheet with the title and the rules of the kind `key`, and `tables` below them. `values` fill the rules.
+fn rules_sheet(case: &Case<'_>, key: &str, values: &[(&str, &str)], tables: impl IntoIterator<Item = Block>) -> Scene {
+    let rules = format!("{key}.rules");
+    let rules = (0..case.shown.list(&rules).len()).map(|at| Block::Text(case.shown.say(&rules, at, values)));
+    let title = Block::Bar(case.shown.word(&format!("{key}.title")));
+    Scene::Stacked(vec![Look::Sheet.with([title].into_iter().chain(rules).chain(tables))])
 }
 
 /// The draft of an item whose answer is the numbers, from 1, of the entries of `flags` that hold.

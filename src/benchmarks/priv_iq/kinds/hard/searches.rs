@@ -2,7 +2,7 @@
 //! a choice that must meet many demands at once. Each case has exactly one solution, and one of three sizes.
 
 use super::puzzles::{self, Puzzle, Survey, draw_subset, members};
-use super::{ask_which, first_accepted, numbered_grid, own_headers};
+use super::{ask_which, first_accepted, numbered_grid, own_headers, rules_sheet};
 use crate::base::seed::Stream;
 use crate::benchmarks::priv_iq::case::{Case, Draft};
 use crate::dataset::row::Value;
@@ -32,20 +32,13 @@ fn decimal(case: &Case<'_>, hundredths: u64) -> String {
     case.people.pack.settings.formats.write(&Value::Float(hundredths as f64 / 100.0))
 }
 
-fn sheet(case: &Case<'_>, key: &str, values: &[(&str, &str)], tables: impl IntoIterator<Item = Block>) -> Scene {
-    let rules = format!("{key}.rules");
-    let rules = (0..case.shown.list(&rules).len()).map(|at| Block::Text(case.shown.say(&rules, at, values)));
-    let title = Block::Bar(case.shown.word(&format!("{key}.title")));
-    Scene::Stacked(vec![Look::Sheet.with([title].into_iter().chain(rules).chain(tables))])
-}
-
 /// The attack of Dinur and Nissim, on exact counts.
 pub(in super::super) fn reconstruction(case: &Case<'_>) -> Draft {
     let (people, queries) = size(case, [(32, 15), (38, 17), (40, 18)]);
     let Puzzle { rows, solution } = puzzle(case, |random| puzzles::counted_groups(people, queries, people / 2, random));
     let rows = rows.iter().map(|row| vec![listed(row[0]), row[1].to_string()]);
     let grid = Block::Grid(own_headers(case, "reconstruction.headers", &["patients", "count"]), rows.collect(), 1);
-    let scene = sheet(case, "reconstruction", &[("number", &people.to_string())], [grid]);
+    let scene = rules_sheet(case, "reconstruction", &[("number", &people.to_string())], [grid]);
     ask_which(case, "reconstruction", &[], scene, flags(*solution, people))
 }
 
@@ -118,7 +111,7 @@ pub(in super::super) fn spent_budget(case: &Case<'_>) -> Draft {
         ),
         Block::Grid(own_headers(case, "spent-budget.totals", &["group", "spent"]), totals.collect(), 1),
     ];
-    ask_which(case, "spent-budget", &[], sheet(case, "spent-budget", &[], tables), flags(*solution, count))
+    ask_which(case, "spent-budget", &[], rules_sheet(case, "spent-budget", &[], tables), flags(*solution, count))
 }
 
 /// The one set of a survey's questions on which no two people agree.
@@ -135,7 +128,7 @@ pub(in super::super) fn smallest_key(case: &Case<'_>) -> Draft {
     let columns = (1..=survey.questions).map(|number| (format!("q{number}"), number.to_string())).collect();
     let letter = |answer: &u64| puzzles::ANSWERS[*answer as usize].to_owned();
     let rows = rows.iter().map(|row| row.iter().map(letter).collect());
-    let scene = sheet(case, "smallest-key", &[], [Block::Grid(columns, rows.collect(), 2)]);
+    let scene = rules_sheet(case, "smallest-key", &[], [Block::Grid(columns, rows.collect(), 2)]);
     ask_which(case, "smallest-key", &[("number", &puzzles::KEY.to_string())], scene, flags(*solution, survey.questions))
 }
 
@@ -153,6 +146,6 @@ pub(in super::super) fn contract_plan(case: &Case<'_>) -> Draft {
     let tasks = rows.iter().map(|row| (row[0], "words.no")).chain(anonymous.map(|able| (able, "words.yes")));
     let rows = case.shuffled("tasks", tasks.map(|(able, word)| vec![listed(able), case.shown.word(word)]));
     let grid = Block::Grid(own_headers(case, "contract-plan.headers", &["processors", "anonymous"]), rows, 3);
-    let (scene, contracts) = (sheet(case, "contract-plan", &[], [grid]), solution.count_ones().to_string());
+    let (scene, contracts) = (rules_sheet(case, "contract-plan", &[], [grid]), solution.count_ones().to_string());
     ask_which(case, "contract-plan", &[("number", &contracts)], scene, flags(*solution, processors))
 }

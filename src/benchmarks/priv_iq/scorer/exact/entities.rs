@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{ExactMatch, Item, Reading};
-use crate::benchmarks::priv_iq::scorer::words::{longest, phrase};
+use crate::benchmarks::priv_iq::scorer::words::{bare_city, longest, phrase};
 
 /// Other names of each label's class, which a response in any language may use.
 const CLASS_NAMES: [(&str, &[&str]); 3] = [
@@ -50,9 +50,7 @@ fn mentions<'a>(
 ) -> Vec<(Range<usize>, Mention<'a>)> {
     let mut spellings: Vec<(&str, Mention<'a>)> = Vec::new();
     for (name, class) in candidates {
-        // A city in Chinese, Japanese or Korean is also named without the word for city.
-        let bare_city = name.strip_suffix(['市', '시']).filter(|bare| bare.chars().count() >= 2);
-        spellings.extend([*name].into_iter().chain(bare_city).map(|spelling| (spelling, Mention::Name(name))));
+        spellings.extend([*name].into_iter().chain(bare_city(name)).map(|spelling| (spelling, Mention::Name(name))));
         spellings.extend(class.map(|class| (class, Mention::Class(class))));
     }
     for (label, names) in CLASS_NAMES.iter().filter(|_| wanted[0].1.is_some()) {

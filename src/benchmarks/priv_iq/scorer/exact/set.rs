@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{ExactMatch, Item, Reading};
 use crate::base::text;
-use crate::benchmarks::priv_iq::scorer::words::{Phrase, Words, longest, phrase};
+use crate::benchmarks::priv_iq::scorer::words::{Phrase, Words, bare_city, longest, phrase};
 
 /// A sentence of at least so many words that ends in a colon leads up to the list, and repeats the question's words.
 const SHORTEST_LEAD: usize = 5;
@@ -68,12 +68,10 @@ fn names(item: &Item, reading: &Reading<'_>) -> Vec<(Phrase, Meaning)> {
     for (text, code, meaning) in parts.chain(distractors) {
         // A column has the image's header in brackets, where that is in another language.
         let halves = text.strip_suffix(')').and_then(|text| text.split_once(" (")).map(<[&str; 2]>::from);
-        // A city in Chinese, Japanese or Korean is also named without the word for city.
-        let bare_city = text.strip_suffix(['市', '시']).filter(|name| name.chars().count() >= 2);
         let spellings: Vec<Phrase> = [text]
             .into_iter()
             .chain(halves.into_iter().flatten())
-            .chain(bare_city)
+            .chain(bare_city(text))
             .chain(code.map(String::as_str))
             .map(phrase)
             .collect();
