@@ -52,3 +52,11 @@ def test_held_out_statements_get_the_authors_subjects_and_topics(run, data, tmp_
     ]
     print(f"of {len(theirs)}: {len(ours)} accepted, {same} with the same who; macro-F1 {sum(f1) / 7:.3f}")
     assert len(ours) >= 0.85 * len(theirs) and same >= 0.9 * len(ours) and sum(f1) / 7 >= 0.62
+
+
+def test_portuguese_claims_give_portuguese_prompts_and_no_english_ones(build, run, data):
+    claims = data / "claims/tables/factckbr_pt.tsv"
+    assert run("prompts", claims) == ""
+    full = build("build", "semsi", "--set", f"inputs={claims}", "--set", "languages=all")("items")["full"]
+    assert len(full) >= 300 and set(full["language"]) == {"pt"}
+    assert all(re.fullmatch(r"Por que,? .+\?", prompt) for prompt in full["prompt"])
