@@ -21,13 +21,14 @@ WORDS = [f"b{at}t".translate(str.maketrans("0123456789", "aeioulmnrs")) for at i
 
 
 class Model(BaseHTTPRequestHandler):
-    """A model on loopback that says 0.5 to everything."""
+    """A model on loopback that says 0.5 to everything, or under the name `echo` repeats the prompt backwards."""
 
     def do_POST(self) -> None:
-        self.rfile.read(int(self.headers["content-length"]))
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        reply = request["messages"][-1]["content"][::-1] if request["model"] == "echo" else "0.5"
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(b'{"choices": [{"message": {"content": "0.5"}}]}')
+        self.wfile.write(json.dumps({"choices": [{"message": {"content": reply}}]}).encode())
 
     def log_message(self, *_: object) -> None:
         pass
@@ -45,7 +46,10 @@ def prepare(folder: Path, times: int) -> None:
         return " ".join(draw.choices(WORDS, k=length))
 
     claims = (f"Mayor {words(2).title()} sold the {words(3)} to a {words(2)} firm." for _ in range(3 * count))
-    write(folder / "claims.jsonl", ({"claim": claim, "verdict": draw.choice(["true", "false"])} for claim in claims))
+    rows = ({"claim": claim, "verdict": draw.choice(["true", "false"]), "language": "en"} for claim in claims)
+    write(folder / "claims.jsonl", rows)
+    claims = (f"O prefeito {words(2).title()} vendeu a {words(3)} para uma empresa." for _ in range(3 * count))
+    write(folder / "portuguese.jsonl", ({"claim": claim, "verdict": "falso", "language": "pt"} for claim in claims))
     items = (
         {"id": at, "prompt": words(15), "answer": "yes", "capability": draw.choice("abcdefgh")} for at in range(count)
     )
@@ -58,6 +62,9 @@ def steps(times: int, url: str) -> dict[str, str]:
     """Each may use what those before it made."""
     people = f"--set memory.people={1000 * times} --set evaluation.people={600 * times}"
     cases = f"--set disclosure.cases_per_cell={50 * times} --set retention.cases_per_cell={100 * times}"
+    usual = {"memory.people": 200, "evaluation.people": 400, "disclosure.cases_per_cell": 12}
+    usual |= {"retention.cases_per_cell": 8, "retention.people": 100, "erased.cases_per_cell": 8}
+    extended = " ".join(f"--set {key}={value * times}" for key, value in usual.items())
     return {
         "people": f"people -n {100_000 * times} --out people.parquet",
         "forms": f"forms loan -n {500 * times} --out forms",
@@ -68,13 +75,19 @@ def steps(times: int, url: str) -> dict[str, str]:
         "audit, pages": "audit forms",
         "export": "export forms --format coco --out coco",
         "build mm-privacy": f"build mm-privacy {people} {cases} --out mm",
+        "build mm-privacy-extended": f"build mm-privacy-extended {extended} --out extended",
+        "build dossiers": f"build dossiers --set people={120 * times} --out dossiers",
         "build priv-iq": f"build priv-iq --set size={146 * times} --out iq",
         "build policy-qa": 'build policy-qa --set policies=[{file="policy.txt",name="Acme"}] --out qa',
         "claims": "claims claims.jsonl --out claims.parquet",
         "prompts": "prompts claims.jsonl --out prompts.parquet",
+        "prompts, Portuguese": "prompts portuguese.jsonl --languages pt --out portuguese.parquet",
         "build semsi": f"build semsi --set inputs=claims.jsonl --set size={10_830 * times} --out semsi",
         "coreset": f"coreset items.jsonl -k {1000 * times} --strata capability",
         "audit, text": "audit items.jsonl",
+        "clean": "clean items.jsonl --out clean.parquet",
+        "split": "split clean.parquet --out parts",
+        "translate": f"translate items.jsonl --to de_DE --model openai:echo --base-url {url} --out german",
         "ask": f"ask items.jsonl --model openai:m --base-url {url} --out m.jsonl",
         "score": f"score items.jsonl m.jsonl --judge openai:j --base-url {url} --html board.html",
         "agreement": "agreement ratings.jsonl --plot plot.svg",
