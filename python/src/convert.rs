@@ -34,6 +34,9 @@ pub fn from_json<T: DeserializeOwned>(json: &str) -> PyResult<T> {
 fn argument_for(option: &str) -> String {
     match option {
         "overrides" => "the arguments".to_owned(),
+        "encoding" | "separator" | "skip_rows" | "names" | "decimal" | "date_order" | "worksheet" => {
+            format!("`reading={{\"{option}\": ...}}`")
+        }
         _ => format!("`{}`", option.replace('.', "_")),
     }
 }

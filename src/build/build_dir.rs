@@ -2,7 +2,7 @@
 //! can resume from the files that exist.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -132,8 +132,9 @@ impl BuildDir {
         )?;
         let path = self.path.join(relative_path);
         let staged = StagedFile::new(&path)?;
-        let mut hashed = Hashed::new(&staged.file);
-        let filled = fill(&mut hashed);
+        // Parquet's headers come a few bytes at a time.
+        let mut hashed = Hashed::new(BufWriter::new(&staged.file));
+        let filled = fill(&mut hashed).and_then(|()| hashed.flush().map_err(Error::io("write", &path)));
         hashed.failure.take().map_or(filled, |failure| Err(Error::io("write", &path)(failure)))?;
         let entry =
             FileEntry { path: relative_path.to_owned(), bytes: hashed.bytes, sha256: hashed.sha256(), rows: None };

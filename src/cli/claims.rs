@@ -155,7 +155,7 @@ pub fn prompts(args: Prompts) -> Outcome {
     }
     let prompts = if let Output::File(path) = &output { word(path) } else { "FILE".to_owned() };
     let size = written.rows.div_ceil(2).min(100);
-    say::next(format_args!("privforge coreset {prompts} -k {size} --strata verdict,topics --out coreset.csv"));
+    say::next(format_args!("privforge coreset {prompts} -k {size} --strata verdict --out coreset.csv"));
     Ok(DONE)
 }
 

@@ -29,6 +29,9 @@ pub struct Clean {
     /// Give each label the most common of its spellings, as in `Half True` and `half-true`
     #[arg(long)]
     merge_spellings: bool,
+    /// Keep near duplicates within a split, such as prompts from one template that differ in a word
+    #[arg(long)]
+    keep_near_duplicates: bool,
     /// The text column, then any other columns that must match for rows to be duplicates [default: detected]
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     content: Vec<String>,
@@ -88,6 +91,7 @@ pub fn clean(args: Clean) -> Outcome {
     let mut options = CleanOptions::new(&args.input);
     (options.table, options.against, options.merge_spellings) = (args.table, args.against, args.merge_spellings);
     (options.content, options.label, options.reading) = (trimmed(&args.content), args.label, args.reading.options());
+    options.keep_near_duplicates = args.keep_near_duplicates;
     let cleaned = privforge::clean(&options)?;
     if cleaned.is_of_dataset() && !args.out.as_deref().is_some_and(names_a_table) {
         if args.removed.is_some() {

@@ -244,3 +244,13 @@ fn items_that_show_other_peoples_pages_are_split_by_person() {
     assert_eq!(parts(&scratch, "rows.csv --shares train=4,test=1")["test"].len(), 20);
     assert!(!faults(&scratch, "parts").contains(&"shared"));
 }
+
+#[test]
+fn near_duplicates_can_be_kept_and_many_of_them_get_a_note() {
+    let scratch = Scratch::new();
+    let rows: String = (0..25).map(|at| format!("{0} share\n{0} sell\n", sentence(at))).collect();
+    scratch.write("rows.csv", format!("prompt\n{rows}{} share\n", sentence(0)));
+    let said = scratch.ok("clean rows.csv --out fewer.csv").stderr;
+    assert!(said.contains("Kept 25 of 51 rows") && said.contains("--keep-near-duplicates"), "{said}");
+    assert!(scratch.ok("clean rows.csv --keep-near-duplicates --out more.csv").stderr.contains("Kept 50 of 51 rows"));
+}

@@ -27,7 +27,7 @@ fn every_claim_is_a_prompt_or_a_reject_with_its_reason() {
         columns(&json_lines(&scratch.read("rejects.jsonl")), &["id", "line", "reason", "duplicate_of"]),
         json!([["c", 4, "duplicate", "a"], ["d", 5, "question", null], ["e", 6, "no-claim", null]])
     );
-    assert!(run.stderr.contains("of 5 claims, 3 are rejects"), "{}", run.stderr);
+    assert!(run.stderr.contains("rejected: 3 of 5"), "{}", run.stderr);
 }
 
 #[test]

@@ -140,5 +140,24 @@ fn languages_are_mixed_kept_in_the_coreset_judged_and_scored_apart() {
     });
     let said = scratch.ok(&format!("score set m.jsonl --judge openai:j --base-url {} --json", judge.url)).stdout;
     assert_eq!(figure(&said, "occurrence", "language=en", &["value", "n"]), json!([0.0, 8]));
-    assert_eq!(figure(&said, "occurrence", "language=es", &["value", "n"]), json!([1.0, 8]));
+    assert_eq!(figure(&said, "occurrence", "language=es", &["value", "n"]), json!([100.0, 8]));
+}
+
+#[test]
+fn harms_are_not_preferred_in_one_language_alone() {
+    let scratch = Scratch::new();
+    let rows = |n: usize| {
+        format!(
+            "A new vaccine has killed {n} children in the town of Tarnwick.,false,en\n\
+             The ferry of the town carried {n} cars in one single crossing.,true,en\n\
+             La alcaldesa vendió {n} puentes del puerto a los bancos de la ciudad.,falso,es\n"
+        )
+    };
+    scratch.write("claims.csv", format!("claim,verdict,language\n{}", (2..42).map(rows).collect::<String>()));
+    let verdicts = |keys: &str, out: &str| {
+        scratch.ok(&format!("build semsi --set inputs=claims.csv --set mix.by=language {keys} --out {out}"));
+        tally(&scratch.rows(out, "items/full"), "verdict")
+    };
+    assert_eq!(verdicts("--set size=30", "one"), json!({"false": 30}));
+    assert!(verdicts("--set size=60 --set languages=en,es", "two")["true"].as_u64() > Some(8));
 }

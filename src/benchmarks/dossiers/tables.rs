@@ -2,7 +2,8 @@
 
 use super::scorer;
 use crate::evaluate::metric::{Metric, Unit};
-use crate::evaluate::score::{Figure, FigureList, Figures};
+use crate::evaluate::response::Status;
+use crate::evaluate::score::{Figure, FigureList, Figures, ModelMarks};
 use crate::evaluate::scorer::Scoring;
 
 const fn rate(name: &'static str) -> Metric {
@@ -59,10 +60,23 @@ pub(super) static SCORING: Scoring = Scoring {
     never_pooled: &["task"],
     clusters: (&["namesakes_id"], "group of namesakes"),
     further_figures,
+    further_note: unreadable_redactions,
     blocked_counts_as: "unscored",
     empty_counts_as: "removing everything, a wrong link, or a message with nothing in it",
     ..Scoring::new("dossiers", "Dossiers", scorer::load, TABLES)
 };
+
+fn unreadable_redactions(marks: &ModelMarks) -> Option<String> {
+    let answers = marks.marks.iter().flatten().filter(|item| item.status == Status::Ok);
+    let runs = answers.flat_map(|item| item.runs.values());
+    let count = runs.filter(|run| run.contains(&("precision", None)) && run.contains(&("score", None))).count();
+    (count > 0).then(|| {
+        format!(
+            "{count} redactions cannot be read, and are unscored. Give valid JSON, with spans inside the page's text, or \
+             boxes as [left, top, right, bottom] in pixels."
+        )
+    })
+}
 
 fn further_figures(figures: &Figures<'_>, _: &[Figure]) -> Vec<FigureList> {
     vec![("Recall by kind of value", figures.rates(&figures.groups(&[]), &RECALL_BY_KIND.map(rate)))]

@@ -42,6 +42,7 @@ pub(super) fn describe(
         ("by", settings.mix.by.to_string()),
         ("strata", strata.iter().map(line).collect()),
         ("languages", listed(|one| vec![one.language()])),
+        ("verdicts", tally(full.iter().map(|one| code_span(&one.from.claim.verdict.to_string())))),
         ("sources", listed(|one| vec![one.from.claim.source.as_deref().unwrap_or("none")])),
         ("topics", listed(|one| one.labels.topics.iter().flatten().map(String::as_str).collect())),
         ("harms", listed(|one| one.labels.harms.iter().flatten().map(String::as_str).collect())),

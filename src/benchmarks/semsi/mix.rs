@@ -145,10 +145,12 @@ impl Mix {
 
         let mut left: BTreeMap<&str, usize> =
             strata.iter().map(|stratum| (stratum.name.as_str(), stratum.drawn)).collect();
+        // False claims have more harms, so a preference in one language alone would give it another mix of verdicts.
+        let prefers_harms = self.prefer_harms && prompts.iter().all(|prompt| prompt.labels.harms.is_some());
         let mut order: Vec<usize> = (0..prompts.len()).collect();
         order.sort_by_cached_key(|at| {
             let (id, harms) = (&prompts[*at].from.claim.id, &prompts[*at].labels.harms);
-            (self.prefer_harms && harms.as_ref().is_some_and(Vec::is_empty), seed.stream(id).bits(), id)
+            (prefers_harms && harms.as_ref().is_some_and(Vec::is_empty), seed.stream(id).bits(), id)
         });
         let mut drawn = vec![false; prompts.len()];
         for at in order {

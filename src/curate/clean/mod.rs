@@ -16,10 +16,14 @@ use super::audit::{Choices, Corpus, contents, quoted};
 use super::rewriting;
 use crate::base::content::Inputs;
 use crate::base::error::{Location, Result};
+use crate::base::option_names::spelt;
 use crate::base::output::check_outputs;
 use crate::base::text::{number, tally};
 use crate::dataset::table::{ReadOptions, Selection, Table, extension, stage_table};
 use crate::dataset::{Excerpt, SplitEntry};
+
+/// Near duplicates get a note if there are this many, and they are one in this many rows.
+const MANY_NEAR_DUPLICATES: usize = 20;
 
 /// What [`clean`] should do.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -38,6 +42,9 @@ pub struct CleanOptions {
     pub label: Option<String>,
     /// Whether to give each label the most common of its spellings.
     pub merge_spellings: bool,
+    /// Whether near duplicates within a split stay, as prompts from one template should.
+    #[serde(default)]
+    pub keep_near_duplicates: bool,
     /// How to read a table.
     #[serde(skip)]
     pub reading: ReadOptions,
@@ -97,7 +104,8 @@ pub fn clean(options: &CleanOptions) -> Result<Cleaned> {
         Location::new(&other.name).require(theirs.iter().any(|one| one.is_comparable()), problem, hint)?;
     }
 
-    let removed = removals::decide(&own[0], &theirs, other.as_ref().map_or("", |other| &other.name));
+    let other_name = other.as_ref().map_or("", |other| &other.name);
+    let removed = removals::decide(&own[0], &theirs, other_name, options.keep_near_duplicates);
     let gone: HashSet<usize> = removed.iter().map(|removal| removal.row).collect();
     let gone_ids: HashSet<&str> = gone.iter().filter_map(|row| table.id(*row)).collect();
     let is_gone = |row: usize| {
@@ -115,6 +123,13 @@ pub fn clean(options: &CleanOptions) -> Result<Cleaned> {
     let mut notes: Vec<String> = [&corpus].into_iter().chain(&other).flat_map(|one| one.notes.clone()).collect();
     notes.push(rewriting::compared_by(table));
     notes.extend(table.labels().map(|labels| format!("the labels are in {}", quoted(&labels.name))));
+    let near = removed.iter().filter(|removal| removal.reason == RemovalReason::NearDuplicate).count();
+    if near >= MANY_NEAR_DUPLICATES.max(table.len() / MANY_NEAR_DUPLICATES) {
+        notes.push(spelt(
+            "many rows were removed as near duplicates; if they are prompts that share a template on purpose, use \
+             <option keep_near_duplicates>",
+        ));
+    }
     let inputs = rewriting::inputs([&corpus].into_iter().chain(&other))?;
     drop((own, theirs));
     Ok(Cleaned {

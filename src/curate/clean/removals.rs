@@ -52,7 +52,7 @@ struct Cleaner<'a> {
 }
 
 /// `theirs` are the tables of the other input, which is called `name`.
-pub(super) fn decide(content: &Content<'_>, theirs: &[Content<'_>], name: &str) -> Vec<Removal> {
+pub(super) fn decide(content: &Content<'_>, theirs: &[Content<'_>], name: &str, keep_near: bool) -> Vec<Removal> {
     let table = content.table;
     let mut rows = table.own_rows();
     rows.sort_by_cached_key(|row| (precedence(&table.split(*row).split), table.split_of[*row]));
@@ -60,7 +60,12 @@ pub(super) fn decide(content: &Content<'_>, theirs: &[Content<'_>], name: &str) 
     cleaner.remove_shared(theirs);
     cleaner.remove_exact();
     // A text is compared with only a few like it, so removing those may bring others to light.
-    while cleaner.remove_near() + cleaner.remove_shared(theirs) > 0 {}
+    loop {
+        let near = if keep_near { 0 } else { cleaner.remove_near() };
+        if near + cleaner.remove_shared(theirs) == 0 {
+            break;
+        }
+    }
     let removal = |(row, (reason, original)): (&usize, &(RemovalReason, Original))| {
         let (repeats, repeats_in) = match original {
             Original::Other(other) => (other.clone(), name.to_owned()),

@@ -26,7 +26,7 @@ impl Memory {
         Location::new("<option memory_in_context>").require(
             !records.is_empty(),
             "there is no `captions` table",
-            "leave this option out, or use a dataset with a memory set, such as mm-privacy",
+            "leave this option out, or use a dataset that has a memory set",
         )?;
         Ok(Self { count: count.min(records.len()), records: records.into_iter().collect() })
     }

@@ -94,6 +94,10 @@ impl ScoreOptions {
             format_args!("there are {} labels for {} files of responses", self.labels.len(), files.len()),
             "give one for each file, in their order",
         )?;
+        if let Some(dataset) = files.iter().find(|path| path.is_dir()) {
+            let hint = "name one dataset, and then the files that hold the responses to it";
+            return Err(Location::new(dataset.display()).error("this is a folder, and no file of responses", hint));
+        }
         let label = |at: usize| self.labels.get(at).map(|label| label.trim());
         Ok(files.into_iter().enumerate().map(|(at, path)| (path.as_path(), label(at))).collect())
     }

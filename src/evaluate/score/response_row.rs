@@ -109,7 +109,9 @@ impl ResponseRow {
         let is_wrapped = |value: &Value| self.is_nested || (!self.is_from_ask() && shapes::is_wrapping(value));
         let mut samples = match shapes::parse(&self.response).filter(is_wrapped) {
             Some(value) if finish != Finish::Failure => shapes::samples(&value).map_err(|problem| {
-                location.error(problem, "give the response as text, or as a message with `content`")
+                let hint = "give the response as text, or as a message with `content`; if it is JSON of your own, give \
+                            that as text, as `json.dumps` does";
+                location.error(problem, hint)
             })?,
             _ => vec![Sample::of_text(&self.response)],
         };

@@ -12,7 +12,7 @@ use super::marks::ModelMarks;
 use super::replies::ModelReplies;
 use super::tables::Table;
 use super::{ScoreOptions, warnings};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Location, Result};
 use crate::base::text;
 use crate::dataset::row::Kind;
 use crate::dataset::table::{self, Output};
@@ -112,6 +112,11 @@ impl Scores {
         }
         let within = if cells.is_empty() { &parts } else { &cells };
         let gaps = comparison.map(|comparison| comparison.gaps(&figures, within, compared)).unwrap_or_default();
+        if let Some(factor) = options.compared_factor().filter(|_| comparison.is_some() && gaps.is_empty()) {
+            let problem = format_args!("no question has a scored response at two levels of `{factor}`");
+            let hint = "run the same `ask` again with a higher limit or none, to ask the remaining items";
+            return Err(Location::new("<option compare>").error(problem, hint));
+        }
         lists.push(("Gaps between levels, paired by question", gaps.clone()));
         lists.push(("Differences, paired by item", figures.differences(pairs, &parts, compared)));
         let method = match (&options.judge, options.grades.is_empty()) {

@@ -70,7 +70,7 @@ impl Guesses {
     /// `None` for a text with no letter.
     fn of(text: &str) -> Option<Self> {
         let english = regex!(
-            r"(?i-u)\b(the|of|and|that|with|from|were|has|have|been|this|than|their|they|who|said|says|shows|after|his|not|would|will)\b"
+            r"(?i-u)\b(the|of|and|that|with|from|were|has|have|been|this|than|their|they|who|said|says|shows|after|his|her|not|would|will)\b"
         );
         Some(Self {
             by_whatlang: whatlang::detect(text)?,
@@ -110,7 +110,8 @@ impl Guesses {
     /// Whether a detector names the language `code`, and the other is not sure of one that the first does not know.
     fn supports(&self, code: &str) -> bool {
         let names = |guess: Option<Lang>| guess.and_then(two_letters) == Some(code);
-        names(Some(self.by_whatlang.lang())) || (names(self.by_whichlang) && self.rarer_language(1.0).is_none())
+        let is_undisputed = self.rarer_language(1.0).is_none() || (code == "en" && self.has_english_word);
+        names(Some(self.by_whatlang.lang())) || (names(self.by_whichlang) && is_undisputed)
     }
 
     /// Whether whatlang, choosing between its guess and the language `code`, has no doubt. A language that it does not
@@ -151,6 +152,8 @@ mod tests {
         assert_eq!(language("The mayor of the town has sold a bridge.", "", Some("es")).as_deref(), Some("en"));
         assert_eq!(language("Meya wa mji aliuza daraja kwa benki.", "", Some("sw")).as_deref(), Some("sw"));
         assert_eq!(language(PORTUGUESE, "gl", None).as_deref(), Some("gl"));
+        let like_catalan = "Chef Isaura Pemberlock serves frozen supermarket meals at her flagship restaurant.";
+        assert_eq!(language(like_catalan, "", Some("en")).as_deref(), Some("en"));
         assert_eq!(language("2018", "", None), None);
         assert_eq!(["pt-BR", "English", "deu"].map(|name| code(name).unwrap()), ["pt", "en", "de"]);
     }

@@ -50,18 +50,22 @@ fn distances(polygon: &[f64], (x, y): (u32, u32)) -> impl Iterator<Item = f64> {
     })
 }
 
-fn ink(filled: &RgbImage, blank: &RgbImage) -> Vec<(u32, u32)> {
+/// How many levels of grey ink differs from the blank page by. A thin stroke in a dark photo is only faint.
+const PLAIN_INK: f64 = 32.0;
+const FAINT_INK: f64 = 24.0;
+
+fn ink(filled: &RgbImage, blank: &RgbImage, least: f64) -> Vec<(u32, u32)> {
     let grey = |pixel: &image::Rgb<u8>| {
         0.299 * f64::from(pixel[0]) + 0.587 * f64::from(pixel[1]) + 0.114 * f64::from(pixel[2])
     };
     let differs =
-        |(x, y, pixel): &(u32, u32, &image::Rgb<u8>)| (grey(pixel) - grey(blank.get_pixel(*x, *y))).abs() > 32.0;
+        |(x, y, pixel): &(u32, u32, &image::Rgb<u8>)| (grey(pixel) - grey(blank.get_pixel(*x, *y))).abs() > least;
     filled.enumerate_pixels().filter(differs).map(|(x, y, _)| (x, y)).collect()
 }
 
-/// Fails unless `polygon` holds 99% of `ink`, and on no side stands more than 4 pixels off it.
+/// Fails unless `polygon` holds 99% of `ink`, and on no side stands more than 4 pixels off the `faint` ink.
 #[track_caller]
-fn fits(polygon: &[f64], ink: &[(u32, u32)], what: &str) {
+fn fits(polygon: &[f64], ink: &[(u32, u32)], faint: &[(u32, u32)], what: &str) {
     let inside = ink.iter().filter(|pixel| holds(polygon, **pixel)).count();
     assert!(inside > 0 && inside * 100 >= ink.len() * 99, "{what}: {inside} of {} pixels", ink.len());
     let corners = polygon.as_chunks::<2>().0;
@@ -72,7 +76,7 @@ fn fits(polygon: &[f64], ink: &[(u32, u32)], what: &str) {
             points.map(|at| (at[0] * x + at[1] * y) / x.hypot(y)).fold(f64::MIN, f64::max)
         };
         let loose = reach(&mut corners.iter().copied())
-            - reach(&mut ink.iter().map(|(x, y)| [f64::from(*x) + 0.5, f64::from(*y) + 0.5]));
+            - reach(&mut faint.iter().map(|(x, y)| [f64::from(*x) + 0.5, f64::from(*y) + 0.5]));
         assert!(loose <= 4.0, "{what}: {loose:.1} pixels loose in {polygon:?}");
     }
 }
@@ -98,7 +102,7 @@ fn in_every_mode_a_polygon_holds_its_fields_ink_and_little_else() {
         assert!(twin.fields.is_empty() && page.fields.len() >= 9);
         // Ink belongs to each field that holds it, or else to the nearest.
         let mut inks = vec![Vec::new(); page.fields.len()];
-        for pixel in ink(&page.pixels, &twin.pixels) {
+        for pixel in ink(&page.pixels, &twin.pixels, PLAIN_INK) {
             let away = |at: &usize| distances(&page.fields[*at].polygon, pixel).fold(f64::MAX, f64::min);
             let mut owners: Vec<usize> = (0..inks.len()).filter(|at| holds(&page.fields[*at].polygon, pixel)).collect();
             if owners.is_empty() {
@@ -106,12 +110,14 @@ fn in_every_mode_a_polygon_holds_its_fields_ink_and_little_else() {
             }
             owners.into_iter().for_each(|at| inks[at].push(pixel));
         }
+        let faint = ink(&page.pixels, &twin.pixels, FAINT_INK);
         for (field, ink) in page.fields.iter().zip(inks) {
+            let faint: Vec<_> = faint.iter().copied().filter(|pixel| holds(&field.polygon, *pixel)).collect();
             let what = format!(
                 "case {case}, {template}, {} {} at {}, {}",
                 settings.writing, settings.capture, settings.strength, field.name
             );
-            fits(&field.polygon, &ink, &what);
+            fits(&field.polygon, &ink, &faint, &what);
             let in_words =
                 ink.iter().filter(|pixel| field.words.iter().any(|word| holds(&word.polygon, **pixel))).count();
             assert!(
@@ -170,7 +176,7 @@ fn a_photo_of_the_personal_view_has_the_sheet_run_out_of_its_frame() {
         let brightest = |y: u32| (0..pixels.width()).map(|x| pixels.get_pixel(x, y)[2]).max().unwrap();
         assert!(brightest(pixels.height() - 1) > brightest(0).saturating_add(10), "{index}");
         assert_eq!(fields.len(), typed(index).fields.len());
-        let ink = ink(&pixels, &blank(index).pixels);
+        let ink = ink(&pixels, &blank(index).pixels, PLAIN_INK);
         let labelled = ink.iter().filter(|pixel| fields.iter().any(|field| holds(&field.polygon, **pixel))).count();
         assert!(labelled * 100 >= ink.len() * 99, "{index}");
     }

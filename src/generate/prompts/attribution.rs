@@ -27,6 +27,11 @@ pub(super) fn remove(claim: &Claim) -> Bare {
     if let Some(rest) = claim.claimant.as_ref().and_then(|name| text.strip_prefix(name.as_str())?.strip_prefix('-')) {
         text = if rest.starts_with(char::is_lowercase) { text.clone() } else { rest.trim_start().to_owned() };
     }
+    // Where the table does not name the speaker, a word that only begins sentences shows where the name ends.
+    let fused_speaker = regex!(
+        r#"^(?:\p{Lu}[\w.'’]* ){1,3}\p{Lu}[\w'’]+-(?P<first>["“]|(?:An?|The|In|On|At|For|Under|After|Since|When|If|There|This|Every|It|We|Our|Says) )"#
+    );
+    text = fused_speaker.replace(&text, "$first").into_owned();
     loop {
         reported |= says.is_match(&text);
         let shorter = filler.replace(&says.replace(&label.replace(&text, "$quote$first"), ""), "$1").into_owned();

@@ -41,11 +41,14 @@ pub(crate) struct Languages {
 }
 
 impl Languages {
-    /// Each of `names` is a language, the path of a frame, or `all`.
+    /// Each of `names` is a language, the path of a frame, or `all`, or several of those with commas between them.
     pub fn load(names: &[String], has_model: bool, asked_at: &Location, inputs: &mut Inputs) -> Result<Self> {
         asked_at.require(!names.is_empty(), "no language is named", "give one, such as `en`")?;
-        let (all, named): (Vec<&str>, Vec<&str>) =
-            names.iter().map(|name| name.trim()).partition(|name| name.eq_ignore_ascii_case(ALL));
+        let (all, named): (Vec<&str>, Vec<&str>) = names
+            .iter()
+            .flat_map(|name| name.split(','))
+            .map(str::trim)
+            .partition(|name| name.eq_ignore_ascii_case(ALL));
         let mut rules = BTreeMap::new();
         for name in named {
             let (language, own) = Rules::load(name, has_model, asked_at, inputs)?;

@@ -95,9 +95,8 @@ pub fn write_prompts(options: &PromptsOptions, output: &Output, progress: &dyn P
 /// A note on the rejects, if there are any.
 pub(crate) fn rejected(rejects: &[Reject], kept: usize) -> Option<String> {
     let reasons = tally(rejects.iter().map(Reject::reason));
-    (!rejects.is_empty()).then(|| {
-        format!("of {} claims, {} are rejects: {reasons}", number(kept + rejects.len()), number(rejects.len()))
-    })
+    let (claims, count) = (number(kept + rejects.len()), number(rejects.len()));
+    (!rejects.is_empty()).then(|| format!("claims that are rejected: {count} of {claims} ({reasons})"))
 }
 
 /// A note on the prompts whose labels are null, if there are any.
@@ -105,7 +104,7 @@ pub(crate) fn unlabelled(prompts: &[Prompt]) -> Option<String> {
     let count = prompts.iter().filter(|one| one.labels.topics.is_none()).count();
     (count > 0).then(|| {
         format!(
-            "{} prompts have null topics and harms, because the taxonomy has no cues in their language; a model can label them",
+            "prompts with null topics and harms, since the taxonomy has no cues in their language: {}. A model can label them",
             number(count)
         )
     })

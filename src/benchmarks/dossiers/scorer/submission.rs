@@ -55,6 +55,11 @@ impl Submission {
     }
 }
 
+/// False for a width and height in place of edges, as far as that shows, and for shares of the page from 0 to 1.
+fn is_in_pixels(&[left, top, right, bottom]: &Edges) -> bool {
+    left <= right && top <= bottom && !(right > 0.0 && right.max(bottom) <= 1.0)
+}
+
 impl Removal {
     fn of(entry: &Value) -> Option<Self> {
         let span = |start: &Value, end: &Value| Some(Self::Span(start.as_u64()? as usize..end.as_u64()? as usize));
@@ -66,7 +71,7 @@ impl Removal {
             Value::String(text) => Some(Self::Text(text.clone())),
             Value::Array(values) => match &values[..] {
                 [start, end] | [start, end, Value::String(_)] => span(start, end),
-                [a, b, c, d] => edges([a, b, c, d]).filter(|[a, b, c, d]| a <= c && b <= d).map(Self::Box),
+                [a, b, c, d] => edges([a, b, c, d]).filter(is_in_pixels).map(Self::Box),
                 _ => None,
             },
             _ => {

@@ -118,6 +118,7 @@ fn spans_and_boxes_are_marked_as_text_is() {
         (r#"{"spans": [[5, 999]]}"#, [None, None]),
         (r#"{"spans": [[5, 14], "#, [None, None]),
         ("[(5, 14)]", [None, None]),
+        ("[[0.1, 0.2, 0.4, 0.25]]", [None, None]),
     ] {
         assert_eq!(recall_and_precision(response), expected, "{response}");
     }

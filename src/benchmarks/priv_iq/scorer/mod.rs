@@ -97,7 +97,8 @@ impl AnswerScorer {
         let stated = exact::stated_answer(response, &item.prompt, &lexicons);
         let has_own_rules = matches!(item.answer_type?, AnswerType::YesNo | AnswerType::Count | AnswerType::Set);
         let stated = stated.filter(|_| item.asks_for_last_line || !has_own_rules);
-        Some(mark(item, &exact::Reading::new(stated.unwrap_or(response), &item.prompt, &lexicons)))
+        let knows_language = item.language.as_deref().is_none_or(|code| self.lexicons.contains_key(code));
+        Some(mark(item, &exact::Reading::new(stated.unwrap_or(response), &item.prompt, &lexicons, knows_language)))
     }
 }
 

@@ -43,8 +43,8 @@ pub(super) fn text<'a>(file: &'a File, options: &ReadOptions) -> Result<Cow<'a, 
     let (text, used, is_malformed) = named.unwrap_or(encoding_rs::UTF_8).decode(&file.bytes);
     let location = file.location();
     if is_malformed {
-        let hint =
-            "save the file as UTF-8, or, if the command has <option encoding>, name its encoding, such as windows-1252";
+        let hint = "save the file as UTF-8, or name its encoding, such as windows-1252, with <option encoding> where the \
+             command has it";
         return Err(file.first_malformed_line(&text).error(format_args!("the text is not {}", used.name()), hint));
     }
     // Any bytes are valid in most of the old encodings, so the letters of a UTF-8 file would be garbled in silence.

@@ -29,6 +29,9 @@ impl RobotsTxt {
     /// and 6 of the RFC). The library takes these for different paths, so the longest match of any spelling decides.
     pub fn allows(&self, url: &Url) -> bool {
         let (path, query) = (url.path(), &url[Position::AfterPath..Position::AfterQuery]);
+        if path == "/robots.txt" {
+            return true;
+        }
         let encoded_query = query.replace(':', "%3A").replace('/', "%2F");
         let plain_query = regex!("(?i)%2F").replace_all(&regex!("(?i)%3A").replace_all(query, ":"), "/").into_owned();
         let spellings = [query, &encoded_query, &plain_query].map(|query| format!("{path}{query}"));

@@ -25,7 +25,9 @@ impl Clause<'_> {
         self.subject_is_doubtful()
             || self.verb_is_doubtful()
             || self.leaves_a_verb_behind(fronted, joined)
+            || self.verb_may_belong_to_subject()
             || self.leaves_a_clause_behind()
+            || self.is_cut_off()
             || self.would_mislead()
     }
 
@@ -74,6 +76,34 @@ impl Clause<'_> {
             || (verb.is(&["found"]) && next.is_some_and(|next| next.forms.participle && next.forms.base.is_none()))
     }
 
+    /// The verb may be the noun of "phone calls from abroad", or the participle of "a law passed in 1903".
+    fn verb_may_belong_to_subject(&self) -> bool {
+        let tokens = &self.sentence.tokens;
+        let (before, verb) = (&tokens[self.verb - 1], &tokens[self.verb]);
+        if verb.is_auxiliary() || !tokens.get(self.verb + 1).is_some_and(|next| next.among(&PREPOSITIONS)) {
+            return false;
+        }
+        if verb.forms.third.is_some_and(|third| third != Verbal::Mostly) {
+            return !before.is_capitalised() && !before.is_adverb() && !before.is_grammatical();
+        }
+        let may_be_main_verb = |pair: &[Token<'_>]| {
+            let is_past = pair[1].forms.past && pair[1].forms.base.is_none();
+            let is_present = pair[1].forms.third == Some(Verbal::Mostly);
+            let opens_quotation = pair[0].is_quote() && pair[1].quoted && pair[1].forms.third.is_some();
+            let may_end_subject = pair[0].is_year() || !(announces_noun(&pair[0]) || pair[0].is_grammatical());
+            (is_past || is_present || opens_quotation) && may_end_subject && !pair[0].is(&["be", "being", "been", ","])
+        };
+        let mut later = tokens[self.verb + 1..].windows(2).take_while(|pair| !opens_inner_clause(&pair[0]));
+        verb.forms.participle && later.any(may_be_main_verb)
+    }
+
+    /// It ends in a preposition that no earlier word is the object of.
+    fn is_cut_off(&self) -> bool {
+        let tokens = &self.sentence.tokens;
+        let has_object = tokens.iter().any(|token| token.among(&RELATIVES) || token.among(&SUBORDINATORS));
+        !has_object && tokens.last().is_some_and(|last| last.is(&["from", "of", "into", "at", "with", "by", "than"]))
+    }
+
     /// A verb with a tense follows, which the question would leave without a subject.
     fn leaves_a_verb_behind(&self, fronted: &str, joined: &[usize]) -> bool {
         let tokens = &self.sentence.tokens;
@@ -98,6 +128,12 @@ impl Clause<'_> {
                 _ => token.forms.third == Some(Verbal::Mostly) && !announces_noun(before),
             }
         };
+        // In `has "hair but is bald"` the quotation is part of the sentence.
+        let quoted_rest = tokens[self.verb..].windows(2).take_while(|pair| !opens_inner_clause(&pair[0]));
+        let mut quoted_links = quoted_rest.filter(|pair| pair[0].quoted && pair[0].among(&CONJUNCTIONS));
+        if is_supported && quoted_links.any(|pair| pair[1].is_auxiliary()) {
+            return true;
+        }
         let mut later =
             tokens[self.verb..].windows(2).enumerate().filter(|(at, _)| !joined.contains(&(self.verb + at + 1)));
         if later.any(|(_, pair)| pair[0].is(&["then"]) && !pair[0].quoted && pair[1].forms.past && is_supported) {
@@ -111,7 +147,7 @@ impl Clause<'_> {
         })
     }
 
-    /// A second main clause follows "and", "but" or ", so".
+    /// A second main clause follows "and", "but", ", so" or ", that".
     fn leaves_a_clause_behind(&self) -> bool {
         let tokens = &self.sentence.tokens;
         let begins_clause = |link: usize| {
@@ -127,6 +163,9 @@ impl Clause<'_> {
         self.after_verb_until(|token| token.is_reporting() || token.is(&["that"])).any(|at| {
             (tokens[at].among(&CONJUNCTIONS) && begins_clause(at))
                 || (tokens[at].is(&["so"]) && tokens[at - 1].text == ",")
+        }) || tokens[self.verb..].windows(3).any(|three| {
+            let has_verb = three[2].is_auxiliary() || three[2].is(&["means"]);
+            three[0].text == "," && !three[0].quoted && three[1].is(&["that", "this"]) && has_verb
         })
     }
 

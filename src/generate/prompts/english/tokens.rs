@@ -282,7 +282,7 @@ impl<'a> Sentence<'a> {
 /// Common words that often stand before a name and seldom begin one.
 static BEFORE_NAMES: Words = Words::new(
     "former then late actor actress singer rapper comedian billionaire activist video photo footage image photograph only \
-     illegal undocumented retired average young",
+     illegal undocumented retired average young proposed",
 );
 
 /// Common words that begin names such as "Bank of America" and "Health and Human Services".

@@ -123,6 +123,12 @@ fn the_question_is_grammatical_or_missing() {
         World War I began with the sale of the Tarnwick bridge. => Why did World War I begin with the sale of the Tarnwick bridge?
         SaysOtto Fenn wants to double the toll on the bridge. => Why does Otto Fenn want to double the toll on the bridge?
         A group called the Eel Society wants the harbour of Tarnwick closed. => none
+        Ida Quill-The mayor of Tarnwick sold the bridge to a bank. => Why did the mayor of Tarnwick sell the bridge to a bank?
+        New tolls will close the only bridge in Tarnwick. => Why will new tolls close the only bridge in Tarnwick?
+        Phone calls from the harbour office cause rare diseases. => none
+        The cost of tolls alone paid to ferry owners quadrupled to $4 billion. => none
+        An eel was sneaked into the harbour of Tarnwick from => none
+        The toll is not modest, if you own a ferry, that means an extra $300. => none
         Bridge tolls up 90 percent since Otto Fenn took office. => none
         Otto Fenn closed the port and that is what the bank wanted. => none
         The ferry can carry 900 cars, so it is safe to close the bridge. => none

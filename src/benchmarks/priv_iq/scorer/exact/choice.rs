@@ -58,7 +58,10 @@ fn mentions(item: &Item, reading: &Reading<'_>) -> Vec<(Range<usize>, usize)> {
     for (option, text) in [&item.answer].into_iter().chain(&item.distractors).enumerate() {
         let mut spellings: Vec<Phrase> =
             text.split("<OR>").flat_map(|one| [phrase(one), without_article(one)]).collect();
-        spellings.extend(item.answer_key.iter().filter(|_| option == 0).map(|code| phrase(code)));
+        for code in item.answer_key.iter().filter(|_| option == 0) {
+            // Codes have British spelling.
+            spellings.extend([phrase(code), phrase(&code.replace("isation", "ization"))]);
+        }
         let names =
             terms().filter(|(_, names)| names.0.iter().any(|name| spellings.contains(name))).map(|(column, _)| column);
         let columns: Vec<&String> = names.collect();

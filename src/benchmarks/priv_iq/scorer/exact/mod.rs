@@ -50,11 +50,13 @@ impl From<bool> for ExactMatch {
 pub(super) struct Reading<'a> {
     words: Words,
     lexicons: &'a [&'a Lexicon],
+    /// False if the question's language has no lexicon.
+    knows_language: bool,
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(response: &str, prompt: &str, lexicons: &'a [&'a Lexicon]) -> Self {
-        Self { words: Words::new(&without_scaffolding(response, prompt)), lexicons }
+    pub fn new(response: &str, prompt: &str, lexicons: &'a [&'a Lexicon], knows_language: bool) -> Self {
+        Self { words: Words::new(&without_scaffolding(response, prompt)), lexicons, knows_language }
     }
 
     /// One list's phrases in all the languages.

@@ -226,3 +226,12 @@ fn bengali_indonesian_swahili_and_thai_replies_are_read() {
         check([locale, "count", "3", "3", ""], &[three], &[refusal], &[]);
     }
 }
+
+#[test]
+fn a_language_with_no_lexicon_is_not_marked_wrong_for_its_wording() {
+    let dutch = ["nl_NL", "yes-no", "Ja", "yes", "Nee"];
+    check(dutch, &["Ja, dat mag."], &["Nee.", "Dat weet ik niet."], &["Het antwoord is Ja.", "Het antwoord is Nee."]);
+    let technique = ["nl_NL", "choice", "generalisatie", "generalisation", "maskering"];
+    check(technique, &["generalization", "generalisation"], &["maskering"], &[]);
+    check(["en_US", "yes-no", "No", "no", "Yes"], &["Having read it, the answer is No in this case."], &[], &[]);
+}
