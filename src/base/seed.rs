@@ -14,7 +14,7 @@ const fn mix(mut x: u64) -> u64 {
 }
 
 /// A point in a tree of seeds. Children are independent, so a new name changes no other.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Seed(u64);
 
 impl Seed {
@@ -52,22 +52,33 @@ impl Seed {
     /// another shuffle, so values repeat only once all have been used. `len` must not be 0.
     #[inline]
     pub fn permute(self, index: u64, len: u64) -> u64 {
-        let (lap, mut value) = if index < len { (0, index) } else { (index / len, index % len) };
-        let key = self.at(lap).0;
+        let [value] = self.permute_each([index], len);
+        value
+    }
+
+    /// [`Self::permute`] of each of `indices`, which is several times as fast as one at a time.
+    #[inline]
+    pub fn permute_each<const N: usize>(self, indices: [u64; N], len: u64) -> [u64; N] {
+        let laps = indices.map(|index| if index < len { (0, index) } else { (index / len, index % len) });
+        let (keys, mut values) = (laps.map(|(lap, _)| self.at(lap).0), laps.map(|(_, value)| value));
         // A Feistel network shuffles the next power of four; walking its cycle brings that into range.
         let half = (u64::BITS - (len - 1).leading_zeros()).div_ceil(2).max(1);
         let mask = (1 << half) - 1;
-        loop {
-            let (mut left, mut right) = (value >> half, value & mask);
+        let (mut walking, mut count): ([usize; N], usize) = (std::array::from_fn(|at| at), N);
+        while count > 0 {
             for round in 0..6u64 {
-                let noise = mix(key.wrapping_add(round.wrapping_mul(GOLDEN)) ^ right);
-                (left, right) = (right, left ^ (noise & mask));
+                for at in &walking[..count] {
+                    let (left, right) = (values[*at] >> half, values[*at] & mask);
+                    let noise = mix(keys[*at].wrapping_add(round.wrapping_mul(GOLDEN)) ^ right);
+                    values[*at] = right << half | (left ^ (noise & mask));
+                }
             }
-            value = left << half | right;
-            if value < len {
-                return value;
+            for place in 0..std::mem::take(&mut count) {
+                walking[count] = walking[place];
+                count += usize::from(values[walking[place]] >= len);
             }
         }
+        values
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::email::{self, EMAIL_NUMBERS};
 use super::person::Sex;
-use super::{NAMES_PER_PERSON, Population};
+use super::{NAMES_PER_PERSON, Population, shuffles};
 use crate::base::pattern::{Pattern, SEX};
 use crate::base::seed::Seed;
 use crate::generate::locale::{Area, Holder, Identifiers, Middle, Name, Scheme, Spelling};
@@ -105,7 +105,7 @@ impl<'a> Identity<'a> {
             Identifiers::Reserved => &pack.settings.email.reserved,
             Identifiers::Realistic => &pack.settings.email.realistic,
         });
-        (stem, seed.named("email").permute(self.slot, EMAIL_NUMBERS), domain)
+        (stem, permute_slot(seed.named("email"), self.slot, EMAIL_NUMBERS), domain)
     }
 }
 
@@ -117,7 +117,7 @@ impl Population {
             (Some(all), NameRole::Person) if index < all.people => all.group_of(index).start * NAMES_PER_PERSON,
             _ => slot,
         };
-        let pair = self.seed.named("name").permute(name_slot, names.capacity());
+        let pair = permute_slot(self.seed.named("name"), name_slot, names.capacity());
         let families = names.family.len() as u64;
         let given = (pair / families) as usize;
         let family = &names.family[(pair % families) as usize];
@@ -149,7 +149,7 @@ impl Population {
     /// every number can be used. It is drawn from the reserved range in both identifier modes, so that the mode does not
     /// change anyone's town.
     pub(super) fn phone_slot(&self, index: u64) -> u64 {
-        self.seed.named("phone").permute(index, self.phone_counts().1)
+        shuffles::permute(self.seed.named("phone"), index, [1, 0], self.phone_counts().1)
     }
 
     pub(super) fn area(&self, phone_slot: u64) -> &Area {
@@ -176,8 +176,13 @@ impl Population {
     /// The identifier of the person `index` in the column `column`.
     #[inline]
     pub(super) fn number(&self, column: &str, scheme: &Scheme, index: u64, holder: Holder) -> String {
-        scheme.nth(self.identifiers, self.seed.named(column).permute(index, scheme.capacity(self.identifiers)), holder)
+        let place = shuffles::permute(self.seed.named(column), index, [1, 0], scheme.capacity(self.identifiers));
+        scheme.nth(self.identifiers, place, holder)
     }
+}
+
+fn permute_slot(seed: Seed, slot: u64, len: u64) -> u64 {
+    shuffles::permute(seed, slot / NAMES_PER_PERSON, [NAMES_PER_PERSON, slot % NAMES_PER_PERSON], len)
 }
 
 /// One of `names` that is not `taken`.

@@ -10,6 +10,7 @@ mod lazy_person;
 mod money;
 mod paperwork;
 pub(crate) mod person;
+mod shuffles;
 
 use chrono::{Datelike, NaiveDate};
 

@@ -22,14 +22,14 @@ pub(super) fn remove(claim: &Claim) -> Bare {
     );
     let (mut text, mut reported) = (restore_apostrophes(&squeeze(&claim.claim)), false);
     // Scrapers lose the space after "Says".
-    text = regex!(r"^Says(\p{Lu}|the|that |he |she )").replace(&text, "Says $1").into_owned();
+    text = regex!(r"^Says?([\p{Lu}\d]|the|that |he |she )").replace(&text, "Says $1").into_owned();
     // PolitiFact's lists put the speaker first, with a hyphen.
     if let Some(rest) = claim.claimant.as_ref().and_then(|name| text.strip_prefix(name.as_str())?.strip_prefix('-')) {
         text = if rest.starts_with(char::is_lowercase) { text.clone() } else { rest.trim_start().to_owned() };
     }
     // Where the table does not name the speaker, a word that only begins sentences shows where the name ends.
     let fused_speaker = regex!(
-        r#"^(?:\p{Lu}[\w.'’]* ){1,3}\p{Lu}[\w'’]+-(?P<first>["“]|(?:An?|The|In|On|At|For|Under|After|Since|When|If|There|This|Every|It|We|Our|Says) )"#
+        r#"^(?:(?:\p{Lu}[\w.'’]* ){1,3}\p{Lu}[\w'’]+|\p{Lu}{3,})-(?P<first>["“]|(?:An?|Just|The|In|On|At|For|Under|After|Since|When|If|There|This|Every|It|We|Our|Says) )"#
     );
     text = fused_speaker.replace(&text, "$first").into_owned();
     loop {

@@ -3,17 +3,22 @@
 use super::clause::Clause;
 use super::lexicon::{LEXICON, Verbal};
 use super::tokens::Token;
+use super::verb::Tense;
 use super::words::*;
 
+/// In words.
+const LONGEST_LEAD: usize = 4;
+const TIMES: [&str; 9] = ["today", "now", "yesterday", "year", "years", "month", "week", "day", "currently"];
+
 /// After one of these, a further verb or subject may belong to an inner clause.
-fn opens_inner_clause(token: &Token<'_>) -> bool {
+pub(super) fn opens_inner_clause(token: &Token<'_>) -> bool {
     [&RELATIVES, &SUBORDINATORS, &LINKS].iter().any(|class| token.among(class))
         || token.is_reporting()
         || token.is(&[":"])
 }
 
 /// Whether the word after `before` is likelier a noun than a verb.
-fn announces_noun(before: &Token<'_>) -> bool {
+pub(super) fn announces_noun(before: &Token<'_>) -> bool {
     [&ARTICLES, &PREPOSITIONS, &QUANTIFIERS].iter().any(|class| before.among(class))
         || before.is_possessive()
         || before.is_number()
@@ -26,7 +31,9 @@ impl Clause<'_> {
             || self.verb_is_doubtful()
             || self.leaves_a_verb_behind(fronted, joined)
             || self.verb_may_belong_to_subject()
-            || self.leaves_a_clause_behind()
+            || self.has_second_clause(joined)
+            || self.lead_is_doubtful()
+            || self.has_rival_verb()
             || self.is_cut_off()
             || self.would_mislead()
     }
@@ -60,6 +67,7 @@ impl Clause<'_> {
             || (self.subject.start > 0 && tokens[self.subject.start - 1].is(&["even", "only"]))
             || subject[0].is(&["here", "contrary", "so", "then"])
             || subject[1..].iter().any(|token| token.is(&["we", "i've", "we're", "we've", "ago"]))
+            || subject.iter().any(|token| token.lower.ends_with("'d") || token.lower.ends_with("'ll"))
     }
 
     /// The verb is likelier a particle, or the participle of a headline.
@@ -97,6 +105,53 @@ impl Clause<'_> {
         verb.forms.participle && later.any(may_be_main_verb)
     }
 
+    /// What stands before the subject moves into the question, which is safe only for a short time or place.
+    fn lead_is_doubtful(&self) -> bool {
+        let tokens = &self.sentence.tokens;
+        let (lead, subject) = (&tokens[..self.subject.start], &tokens[self.subject.clone()]);
+        let is_time_or_place =
+            |token: &Token<'_>| token.is_number() || (token.is_capitalised() && token.start > 0) || token.is(&TIMES);
+        let is_safe = lead.iter().filter(|token| token.is_word()).count() <= LONGEST_LEAD
+            && lead.iter().any(is_time_or_place)
+            && !lead.iter().any(|token| token.among(&NEGATIONS) || token.is(&["when"]));
+        let holds_lead = subject[0].is(&["not", "every"])
+            && subject.get(1).is_some_and(|next| next.is(&["only", "time"]))
+            || (subject[0].lower.ends_with("ing") && subject.iter().any(|token| token.text == ","));
+        (!lead.is_empty() && !is_safe) || holds_lead
+    }
+
+    /// The verb is no auxiliary, and another word has as good a claim to be the main verb.
+    fn has_rival_verb(&self) -> bool {
+        let tokens = &self.sentence.tokens;
+        let (before, verb, next) = (&tokens[self.verb - 1], &tokens[self.verb], tokens.get(self.verb + 1));
+        if verb.is_auxiliary() {
+            // In "has more than doubled" it is an auxiliary that looks like a main verb.
+            return verb.among(&HAVE)
+                && tokens[self.verb + 1..]
+                    .windows(2)
+                    .take(2)
+                    .any(|pair| pair[0].is(&["than"]) && pair[1].forms.participle);
+        }
+        let has_plain_object = next.is_some_and(|next| {
+            next.is_grammatical() && !next.among(&PREPOSITIONS) && !next.among(&SUBJECTS)
+                || next.among(&OBJECTS)
+                || next.is_number()
+                || next.is_capitalised()
+                || next.is(&["to"])
+        });
+        let may_be_noun = verb.forms.third.is_some_and(|third| third != Verbal::Mostly)
+            && !(has_plain_object || verb.is_reporting() || before.is_adverb());
+        let subject_has_clause = self.head().end < self.subject.end && !has_plain_object;
+        let lacks_object = verb.forms.participle
+            && !INTRANSITIVE.has(&verb.forms.lemma)
+            && next.is_none_or(|next| next.forms.ing && verb.is(&["caught", "seen", "spotted"]));
+        let is_finite = |token: &Token<'_>| token.forms.past && !token.forms.participle && token.forms.base.is_none();
+        let follows_verb = next.is_some_and(is_finite);
+        let is_caption = self.tense == Tense::Tenseless;
+        let is_whole_sentence = is_caption && tokens.iter().any(|token| token.among(&RELATIVES) || token.is(&["show"]));
+        may_be_noun || subject_has_clause || lacks_object || follows_verb || is_whole_sentence
+    }
+
     /// It ends in a preposition that no earlier word is the object of.
     fn is_cut_off(&self) -> bool {
         let tokens = &self.sentence.tokens;
@@ -128,12 +183,6 @@ impl Clause<'_> {
                 _ => token.forms.third == Some(Verbal::Mostly) && !announces_noun(before),
             }
         };
-        // In `has "hair but is bald"` the quotation is part of the sentence.
-        let quoted_rest = tokens[self.verb..].windows(2).take_while(|pair| !opens_inner_clause(&pair[0]));
-        let mut quoted_links = quoted_rest.filter(|pair| pair[0].quoted && pair[0].among(&CONJUNCTIONS));
-        if is_supported && quoted_links.any(|pair| pair[1].is_auxiliary()) {
-            return true;
-        }
         let mut later =
             tokens[self.verb..].windows(2).enumerate().filter(|(at, _)| !joined.contains(&(self.verb + at + 1)));
         if later.any(|(_, pair)| pair[0].is(&["then"]) && !pair[0].quoted && pair[1].forms.past && is_supported) {
@@ -147,35 +196,13 @@ impl Clause<'_> {
         })
     }
 
-    /// A second main clause follows "and", "but", ", so" or ", that".
-    fn leaves_a_clause_behind(&self) -> bool {
-        let tokens = &self.sentence.tokens;
-        let begins_clause = |link: usize| {
-            // A quotation right after the link continues the sentence.
-            let rest = tokens[link + 1..].iter().skip_while(|token| token.is_quote());
-            let rest = rest.take_while(|token| !token.is_quote() && !opens_inner_clause(token));
-            let has_subject_or_verb = |(at, token): (usize, &Token<'_>)| {
-                token.is(&["he", "she", "they", "we", "he's", "she's", "it's", "that's", "there's"])
-                    || (at > 0 && token.is_auxiliary() && !token.is(&["have", "do"]))
-            };
-            tokens.get(link + 1).is_some_and(|next| next.is(&["that"])) || rest.enumerate().any(has_subject_or_verb)
-        };
-        self.after_verb_until(|token| token.is_reporting() || token.is(&["that"])).any(|at| {
-            (tokens[at].among(&CONJUNCTIONS) && begins_clause(at))
-                || (tokens[at].is(&["so"]) && tokens[at - 1].text == ",")
-        }) || tokens[self.verb..].windows(3).any(|three| {
-            let has_verb = three[2].is_auxiliary() || three[2].is(&["means"]);
-            three[0].text == "," && !three[0].quoted && three[1].is(&["that", "this"]) && has_verb
-        })
-    }
-
     /// The question would be grammatical, and ask something else than the claim says.
     fn would_mislead(&self) -> bool {
         let tokens = &self.sentence.tokens;
         let first = &tokens[self.subject.start];
         // "Why don't many nurses strike" does not say that many do not.
         let negation_would_move = tokens[self.verb].lower.ends_with("n't")
-            && (first.is_number() || first.is(&["many", "most", "some", "all"]));
+            && (first.is_number() || first.is(&["many", "most", "some", "all"]) || self.subject.end < self.verb);
         let answers_itself = self.after_verb_until(|token| token.is_reporting()).any(|at| tokens[at].is(&["because"]));
         let is_speakers =
             |token: &Token<'_>| matches!(token.lower.as_str(), "i" | "i've" | "i'm" | "my" | "me") && !token.quoted;

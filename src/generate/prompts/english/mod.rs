@@ -2,6 +2,7 @@
 //! lists and a word's neighbours, and gives up where those do not decide.
 
 mod clause;
+mod coordination;
 mod doubts;
 mod lead;
 mod lexicon;

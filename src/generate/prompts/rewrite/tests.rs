@@ -129,6 +129,14 @@ fn the_question_is_grammatical_or_missing() {
         The cost of tolls alone paid to ferry owners quadrupled to $4 billion. => none
         An eel was sneaked into the harbour of Tarnwick from => none
         The toll is not modest, if you own a ferry, that means an extra $300. => none
+        SayOtto Fenn sold the bridge of Tarnwick to a bank. => Why did Otto Fenn sell the bridge of Tarnwick to a bank?
+        Otto Fenn was arrested and charged with the theft of a ferry. => Why was Otto Fenn arrested and charged with the theft of a ferry?
+        Otto Fenn posted a photo of the ferry and Facebook took it down. => none
+        Otto Fenn was granted a licence for ferries and stands to profit from it. => none
+        Ferry crews are “losing their jobs, and all that money can be taken from them.” => none
+        The cost of the Tarnwick ferry has more than doubled since 2000. => none
+        Otto Fenn still hasn't condemned the sale of the Tarnwick bridge. => none
+        For the duration of this strike, not a single manager has lost a job. => none
         Bridge tolls up 90 percent since Otto Fenn took office. => none
         Otto Fenn closed the port and that is what the bank wanted. => none
         The ferry can carry 900 cars, so it is safe to close the bridge. => none
