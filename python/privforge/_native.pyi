@@ -11,6 +11,7 @@ __all__ = [
     "VERSION",
     "Audit",
     "Dataset",
+    "Page",
     "Pages",
     "Scorer",
     "Scores",
@@ -54,6 +55,7 @@ class Page:
     def json(self) -> str: ...
     def band(self, top: int, rows: int) -> bytes: ...
 
+@final
 class Pages:
     def __new__(cls, keys: str) -> Pages: ...
     def count(self) -> int: ...

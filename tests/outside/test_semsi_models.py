@@ -72,7 +72,9 @@ def test_a_coreset_cut_without_scores_is_about_as_good_as_a_random_draw(run, dat
         full, coreset = (pd.read_parquet(sorted(out.glob(f"data/items/{split}*"))) for split in ("full", "coreset"))
         pool = wide.loc[full["id"]]
         ours.append((wide.loc[coreset["id"]].mean() - pool.mean()).abs().mean())
-        random += [(pool.sample(100, random_state=20 * seed + at).mean() - pool.mean()).abs().mean() for at in range(20)]
+        random += [
+            (pool.sample(100, random_state=20 * seed + at).mean() - pool.mean()).abs().mean() for at in range(20)
+        ]
     error, margin = 100 * np.mean(ours), 200 * pd.Series(ours).sem()
     print(f"100 of {len(pool)}: {error:.2f} ± {margin:.2f} points, and {100 * np.mean(random):.2f} at random")
     assert error - margin <= 100 * np.mean(random)

@@ -14,9 +14,13 @@ impl Clause<'_> {
         let mut links = (self.verb + 1..tokens.len()).filter(|at| tokens[*at].among(&CONJUNCTIONS));
         // What somebody said may have any number of clauses.
         let is_reported = |link: usize| {
-            let mut before = tokens[self.verb..link].iter();
-            before.any(|token| token.is_reporting() && !token.is(&["show", "shows", "showed", "knew"]))
-                && !(tokens[link - 1].is_quote() || tokens[link - 1].text == ",")
+            // In "posted a photo" nothing is reported.
+            let reports = |pair: &[Token<'_>]| {
+                pair[0].is_reporting() && !pair[0].is(&["show", "shows", "showed", "knew"]) && !pair[1].is(&["a", "an"])
+            };
+            let may_end_report =
+                tokens[link].is(&["but"]) || tokens[link - 1].is_quote() || tokens[link - 1].text == ",";
+            tokens[self.verb..=link].windows(2).any(reports) && (tokens[link].quoted || !may_end_report)
         };
         self.is_spliced()
             || links.any(|link| self.begins_with_that(link) || (!is_reported(link) && self.begins_clause(link, joined)))
@@ -24,16 +28,18 @@ impl Clause<'_> {
 
     fn begins_with_that(&self, link: usize) -> bool {
         let tokens = &self.sentence.tokens;
-        !tokens[link].quoted && tokens.get(link + 1).is_some_and(|next| next.is(&["that"]))
+        !tokens[link].quoted && self.sentence.after(link).is_some_and(|next| tokens[next].is(&["that"]))
     }
 
-    /// A main clause follows a comma with no conjunction, or follows ", so".
+    /// A main clause follows a comma with no conjunction, ", so", or a full stop in a quotation.
     fn is_spliced(&self) -> bool {
         let tokens = &self.sentence.tokens[self.verb..];
         let unreported = tokens.windows(3).take_while(|three| !three[0].is_reporting());
-        unreported.filter(|three| three[0].text == "," && !three[0].quoted).any(|three| {
+        unreported.filter(|three| three[0].text == "." || (three[0].text == "," && !three[0].quoted)).any(|three| {
             let has_verb = three[2].is_auxiliary() || three[2].is(&["means"]);
-            three[1].is(&["so", "its", "it's", "that's", "thats"]) || (three[1].is(&["that", "this"]) && has_verb)
+            three[0].text == "."
+                || three[1].is(&["so", "its", "it's", "that's", "thats"])
+                || (three[1].is(&["that", "this"]) && has_verb)
         })
     }
 

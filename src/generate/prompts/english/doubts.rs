@@ -65,7 +65,8 @@ impl Clause<'_> {
             || has_lead
             || lead_is_cut
             || (self.subject.start > 0 && tokens[self.subject.start - 1].is(&["even", "only"]))
-            || subject[0].is(&["here", "contrary", "so", "then"])
+            || subject[0].is(&["here", "contrary", "so", "then", "let"])
+            || subject.windows(2).any(|pair| pair[0].is(&["last", "first"]) && pair[1].is(&["time"]))
             || subject[1..].iter().any(|token| token.is(&["we", "i've", "we're", "we've", "ago"]))
             || subject.iter().any(|token| token.lower.ends_with("'d") || token.lower.ends_with("'ll"))
     }
@@ -97,7 +98,8 @@ impl Clause<'_> {
         let may_be_main_verb = |pair: &[Token<'_>]| {
             let is_past = pair[1].forms.past && pair[1].forms.base.is_none();
             let is_present = pair[1].forms.third == Some(Verbal::Mostly);
-            let opens_quotation = pair[0].is_quote() && pair[1].quoted && pair[1].forms.third.is_some();
+            let opens_quotation =
+                pair[0].is_quote() && pair[1].quoted && (pair[1].forms.third.is_some() || pair[1].is_auxiliary());
             let may_end_subject = pair[0].is_year() || !(announces_noun(&pair[0]) || pair[0].is_grammatical());
             (is_past || is_present || opens_quotation) && may_end_subject && !pair[0].is(&["be", "being", "been", ","])
         };
@@ -113,6 +115,7 @@ impl Clause<'_> {
             |token: &Token<'_>| token.is_number() || (token.is_capitalised() && token.start > 0) || token.is(&TIMES);
         let is_safe = lead.iter().filter(|token| token.is_word()).count() <= LONGEST_LEAD
             && lead.iter().any(is_time_or_place)
+            && !tokens[0].is(&["of"])
             && !lead.iter().any(|token| token.among(&NEGATIONS) || token.is(&["when"]));
         let holds_lead = subject[0].is(&["not", "every"])
             && subject.get(1).is_some_and(|next| next.is(&["only", "time"]))
@@ -141,7 +144,7 @@ impl Clause<'_> {
         });
         let may_be_noun = verb.forms.third.is_some_and(|third| third != Verbal::Mostly)
             && !(has_plain_object || verb.is_reporting() || before.is_adverb());
-        let subject_has_clause = self.head().end < self.subject.end && !has_plain_object;
+        let subject_has_clause = self.head().end < self.subject.end;
         let lacks_object = verb.forms.participle
             && !INTRANSITIVE.has(&verb.forms.lemma)
             && next.is_none_or(|next| next.forms.ing && verb.is(&["caught", "seen", "spotted"]));
@@ -203,10 +206,12 @@ impl Clause<'_> {
         // "Why don't many nurses strike" does not say that many do not.
         let negation_would_move = tokens[self.verb].lower.ends_with("n't")
             && (first.is_number() || first.is(&["many", "most", "some", "all"]) || self.subject.end < self.verb);
+        let negation_would_spread =
+            tokens[self.verb].lower.ends_with("n't") && tokens[self.verb..].iter().any(|token| token.is(&["but"]));
         let answers_itself = self.after_verb_until(|token| token.is_reporting()).any(|at| tokens[at].is(&["because"]));
         let is_speakers =
             |token: &Token<'_>| matches!(token.lower.as_str(), "i" | "i've" | "i'm" | "my" | "me") && !token.quoted;
         let keeps_speaker = tokens.iter().take_while(|token| !token.is_reporting()).any(is_speakers);
-        negation_would_move || answers_itself || keeps_speaker
+        negation_would_move || negation_would_spread || answers_itself || keeps_speaker
     }
 }

@@ -137,6 +137,8 @@ fn the_question_is_grammatical_or_missing() {
         The cost of the Tarnwick ferry has more than doubled since 2000. => none
         Otto Fenn still hasn't condemned the sale of the Tarnwick bridge. => none
         For the duration of this strike, not a single manager has lost a job. => none
+        Nurses don't use the ferry more than others but pay a higher toll. => none
+        Otto Fenn said he would keep the ferry but now wants to sell it. => none
         Bridge tolls up 90 percent since Otto Fenn took office. => none
         Otto Fenn closed the port and that is what the bank wanted. => none
         The ferry can carry 900 cars, so it is safe to close the bridge. => none
