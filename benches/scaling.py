@@ -7,11 +7,11 @@
 
 import json
 import random
-import shutil
+import statistics
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -34,7 +34,7 @@ class Model(BaseHTTPRequestHandler):
         pass
 
 
-def write(path: Path, rows: Iterable[dict[str, object]]) -> None:
+def write(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
@@ -119,16 +119,18 @@ def pages(times: int, folder: Path) -> dict[str, Cost]:
     return {"forms loan": measure(["forms", "loan", "-n", 10_000 * times, "--out", "pages"], folder)}
 
 
+def wall_time(work: str, thread_count: int) -> float:
+    out = "out.jsonl" if work.startswith("people") else "out"
+    with tempfile.TemporaryDirectory() as folder:
+        return measure([*work.split(), "--threads", thread_count, "--out", out], Path(folder)).wall
+
+
 def threads() -> None:
     print("| work | one thread, s | two, s | gain |\n|---|---:|---:|---:|")
     for work in ["people -n 1000000", "forms loan -n 4000", "forms loan -n 1000 --capture scan --image jpeg"]:
-        walls = []
-        for count in [1, 2]:
-            folder = Path(tempfile.mkdtemp())
-            out = "out.jsonl" if work.startswith("people") else "out"
-            walls.append(measure([*work.split(), "--threads", count, "--out", out], folder).wall)
-            shutil.rmtree(folder)
-        print(f"| `{work}` | {walls[0]:.1f} | {walls[1]:.1f} | {walls[0] / walls[1]:.2f}x |", flush=True)
+        rounds = [(wall_time(work, 1), wall_time(work, 2)) for _ in range(3)]
+        one, two = map(statistics.median, zip(*rounds, strict=True))
+        print(f"| `{work}` | {one:.1f} | {two:.1f} | {one / two:.2f}x |", flush=True)
 
 
 if __name__ == "__main__":

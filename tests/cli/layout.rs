@@ -68,7 +68,8 @@ fn shared_code_names_no_benchmark() {
         .collect();
     let pattern = format!("(?im)^(.*(?:{}).*)$", names.join("|"));
     // The examples in the help and the list of the manual's pages are text for people.
-    let is_help = |line: &str| line.contains("Example: ") || line.contains(r#""python" "mm-privacy""#);
+    let is_list_of_pages = Regex::new(r#"^\s*(?:"[a-z-]+":? ){4,}"#).unwrap();
+    let is_help = |line: &str| line.contains("Example: ") || is_list_of_pages.is_match(line);
     for wing in ["evaluate", "curate/export", "cli"] {
         assert_eq!(offences(wing, &pattern, is_help), [""; 0]);
     }

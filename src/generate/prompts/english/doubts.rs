@@ -75,7 +75,7 @@ impl Clause<'_> {
     fn verb_is_doubtful(&self) -> bool {
         let tokens = &self.sentence.tokens;
         let (verb, next) = (&tokens[self.verb], tokens.get(self.verb + 1));
-        verb.is(&["up", "down", "ready", "off", "aged"])
+        verb.is(&["up", "down", "ready", "off", "aged", "like"])
             || (verb.forms.participle
                 && verb.forms.base.is_none()
                 && !verb.is_reporting()
@@ -135,15 +135,16 @@ impl Clause<'_> {
                     .take(2)
                     .any(|pair| pair[0].is(&["than"]) && pair[1].forms.participle);
         }
-        let has_plain_object = next.is_some_and(|next| {
+        let has_plain_object = self.sentence.after(self.verb).map(|at| &tokens[at]).is_some_and(|next| {
             next.is_grammatical() && !next.among(&PREPOSITIONS) && !next.among(&SUBJECTS)
                 || next.among(&OBJECTS)
                 || next.is_number()
                 || next.is_capitalised()
                 || next.is(&["to"])
         });
+        let follows_name = before.start > 0 && before.is_capitalised() && before.text.contains(char::is_lowercase);
         let may_be_noun = verb.forms.third.is_some_and(|third| third != Verbal::Mostly)
-            && !(has_plain_object || verb.is_reporting() || before.is_adverb());
+            && !(has_plain_object || verb.is_reporting() || before.is_adverb() || follows_name);
         let subject_has_clause = self.head().end < self.subject.end;
         let lacks_object = verb.forms.participle
             && !INTRANSITIVE.has(&verb.forms.lemma)
