@@ -22,8 +22,9 @@ use crate::base::text::{number, tally};
 use crate::dataset::table::{ReadOptions, Selection, Table, extension, stage_table};
 use crate::dataset::{Excerpt, SplitEntry};
 
-/// Near duplicates get a note if there are this many, and they are one in this many rows.
+/// Near duplicates get a note if they are at least this many, and at least this percentage of the rows.
 const MANY_NEAR_DUPLICATES: usize = 20;
+const MANY_NEAR_DUPLICATES_PERCENT: usize = 5;
 
 /// What [`clean`] should do.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -124,7 +125,7 @@ pub fn clean(options: &CleanOptions) -> Result<Cleaned> {
     notes.push(rewriting::compared_by(table));
     notes.extend(table.labels().map(|labels| format!("the labels are in {}", quoted(&labels.name))));
     let near = removed.iter().filter(|removal| removal.reason == RemovalReason::NearDuplicate).count();
-    if near >= MANY_NEAR_DUPLICATES.max(table.len() / MANY_NEAR_DUPLICATES) {
+    if near >= MANY_NEAR_DUPLICATES.max(table.len() * MANY_NEAR_DUPLICATES_PERCENT / 100) {
         notes.push(spelt(
             "many rows were removed as near duplicates; if they are prompts that share a template on purpose, use \
              <option keep_near_duplicates>",

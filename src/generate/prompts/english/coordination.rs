@@ -72,7 +72,7 @@ impl Clause<'_> {
         if token.is_auxiliary() || token.is(&["been"]) {
             return !(follows_link && token.is(&["have", "do"]));
         }
-        if token.forms.past && token.forms.base.is_none() {
+        if token.is_past() {
             let is_participle = |token: &Token<'_>| token.forms.participle;
             let continues_participle = follows_link && tokens[self.verb + 1..link].iter().take(3).any(is_participle);
             let is_modifier = !follows_link && (announces_noun(before) || next.is_some_and(|next| next.is(&["by"])));

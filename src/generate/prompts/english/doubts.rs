@@ -96,7 +96,7 @@ impl Clause<'_> {
             return !before.is_capitalised() && !before.is_adverb() && !before.is_grammatical();
         }
         let may_be_main_verb = |pair: &[Token<'_>]| {
-            let is_past = pair[1].forms.past && pair[1].forms.base.is_none();
+            let is_past = pair[1].is_past();
             let is_present = pair[1].forms.third == Some(Verbal::Mostly);
             let opens_quotation =
                 pair[0].is_quote() && pair[1].quoted && (pair[1].forms.third.is_some() || pair[1].is_auxiliary());
@@ -149,7 +149,7 @@ impl Clause<'_> {
         let lacks_object = verb.forms.participle
             && !INTRANSITIVE.has(&verb.forms.lemma)
             && next.is_none_or(|next| next.forms.ing && verb.is(&["caught", "seen", "spotted"]));
-        let is_finite = |token: &Token<'_>| token.forms.past && !token.forms.participle && token.forms.base.is_none();
+        let is_finite = |token: &Token<'_>| token.is_past() && !token.forms.participle;
         let follows_verb = next.is_some_and(is_finite);
         let is_caption = self.tense == Tense::Tenseless;
         let is_whole_sentence = is_caption && tokens.iter().any(|token| token.among(&RELATIVES) || token.is(&["show"]));
@@ -169,7 +169,7 @@ impl Clause<'_> {
         let is_supported = ["do", "does", "did"].iter().any(|support| fronted.trim_end_matches("n't") == *support);
         let is_left_behind = |at: &usize| {
             let (token, before) = (&tokens[*at], &tokens[at - 1]);
-            let is_past = token.forms.past && token.forms.base.is_none();
+            let is_past = token.is_past();
             let has_object = tokens.get(at + 1).is_some_and(|next| {
                 next.among(&ARTICLES)
                     || next.among(&OBJECTS)

@@ -78,6 +78,11 @@ impl Token<'_> {
         !self.is_capitalised() && [&BE, &HAVE, &DO, &MODALS].iter().any(|class| class.has(&self.lower))
     }
 
+    /// A past tense that is not also a base form, as "cut" is.
+    pub fn is_past(&self) -> bool {
+        self.forms.past && self.forms.base.is_none()
+    }
+
     pub fn is_reporting(&self) -> bool {
         REPORTING.has(&self.forms.lemma)
     }
