@@ -139,6 +139,7 @@ pub use generate::prompts::{ModelOptions, PromptsOptions, write_prompts};
 pub use generate::translate::TranslationModel;
 pub use net::provider::{Sampling, Server};
 pub use packs::{
-    DraftedLocale, LocaleCheck, RecipeCoverage, SuggestedBuild, builtin_locales, check_locale, export_locale,
-    import_locale, import_locale_with, new_locale, translate_locale,
+    CheckOptions, DraftedLocale, LocaleCheck, RecipeCoverage, SuggestedBuild, builtin_locales, check_locale,
+    check_locale_with, export_locale, export_locale_for, import_locale, import_locale_with, new_locale,
+    translate_locale, translate_locale_for,
 };

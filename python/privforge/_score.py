@@ -58,18 +58,19 @@ class Scores:
             raise InputError(f"`model`: name one of: {', '.join(models)}")
         return models[model]
 
-    def summary(self, *, pivot: str | None = None, metric: str | None = None) -> pl.DataFrame:
+    def summary(self, *, pivot: str | None = None, metric: Columns = ()) -> pl.DataFrame:
         """The comparison, the crossed table, or else the headline with its controls.
 
-        With `pivot`, such as `task`, it has a row for each model and a column of `metric` for each level.
+        `metric` names the metrics to show. With `pivot`, such as `task`, it has a row for each model and a column of
+        one metric for each level.
         """
-        return frame(self._scores.summary(to_json({"pivot": pivot, "metric": metric})))
+        return frame(self._scores.summary(to_json({"pivot": pivot, "metrics": listed(metric)})))
 
     def write_summary(
-        self, path: Path, *, pivot: str | None = None, metric: str | None = None, intervals: bool = True
+        self, path: Path, *, pivot: str | None = None, metric: Columns = (), intervals: bool = True
     ) -> None:
         """Writes the summary as .tex or .md, with headers for a paper, or as .csv."""
-        self._scores.write_summary(path, to_json({"pivot": pivot, "metric": metric, "no_intervals": not intervals}))
+        self._scores.write_summary(path, to_json({"pivot": pivot, "metrics": listed(metric), "no_intervals": not intervals}))
 
     def charts(self) -> dict[str, str]:
         """The leaderboard's charts as SVG, by name."""

@@ -29,6 +29,8 @@ pub(crate) struct Check {
     modulus: u32,
     /// The character for each remainder. With none, the check is what the remainder lacks of the modulus.
     symbols: String,
+    /// One of `symbols`. A number that would have it is never issued.
+    skip: Option<char>,
     /// Every check that there can be, in order. Each reserved identifier needs it.
     #[serde(skip)]
     alphabet: OnceLock<Vec<String>>,
@@ -42,6 +44,7 @@ impl Default for Check {
             sum_digits: false,
             modulus: 10,
             symbols: String::new(),
+            skip: None,
             alphabet: OnceLock::new(),
         }
     }
@@ -50,6 +53,12 @@ impl Default for Check {
 impl Check {
     pub fn validate(&self, location: &Location) -> Result<()> {
         location.key("modulus").within(self.modulus, 2, 1000)?;
+        let is_listed = self.skip.is_none_or(|skip| self.symbols.contains(skip));
+        location.key("skip").require(
+            is_listed,
+            "this is not one of the `symbols`",
+            "give its remainder a symbol such as X",
+        )?;
         let listed = self.symbols.chars().count();
         let fits = listed == 0 || (listed == self.modulus as usize && self.alphabet().len() > 1);
         location.key("symbols").require(
@@ -77,6 +86,15 @@ impl Check {
             None => check.parse() == Ok(self.number(outcome)),
         };
         is_right.then_some(before)
+    }
+
+    pub fn has_skipped_symbol(&self) -> bool {
+        self.skip.is_some()
+    }
+
+    /// Whether no number that starts with `before` is issued.
+    pub fn skips(&self, before: &str) -> bool {
+        self.skip.is_some() && self.listed_symbol(self.outcome(before)) == self.skip
     }
 
     /// About how often a random number passes.
@@ -140,6 +158,7 @@ impl Check {
     fn alphabet(&self) -> &[String] {
         self.alphabet.get_or_init(|| {
             let mut all: Vec<String> = (0..self.modulus).map(|remainder| self.symbol(remainder)).collect();
+            all.retain(|symbol| !symbol.chars().eq(self.skip));
             all.sort_unstable();
             all.dedup();
             all

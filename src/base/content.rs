@@ -105,6 +105,7 @@ pub(crate) fn embedded_hash() -> String {
 }
 
 /// A file's bytes, and the name that errors give it.
+#[derive(Clone)]
 pub(crate) struct File {
     pub name: String,
     pub bytes: Cow<'static, [u8]>,

@@ -42,12 +42,26 @@ pub(crate) struct Benchmark {
 
 /// A benchmark's files in a locale pack, and how `locale check` checks them.
 pub(crate) struct PackUse {
+    /// The first holds the texts of its `kinds`.
     pub files: &'static [&'static PackFile],
+    /// Whether it draws templates, and so needs labels.toml.
+    pub prints_labels: bool,
+    /// Its kinds of item that can be translated one by one.
+    pub kinds: fn() -> Result<Vec<KindTexts>>,
     /// For each part of the benchmark, whether the pack in this folder has its texts. The pack may have faults.
     pub coverage: fn(&Folder) -> Result<Vec<Coverage>>,
     /// Tries the parts that a pack covers, given the built-in recipe, the pack's name or path, and the loaded pack.
     /// Gives the `key=value` that makes the recipe use the pack, or `None` if nothing could be built.
     pub trial: fn(&Keys, &str, &Pack) -> Result<Option<String>>,
+}
+
+/// The texts that one kind of item needs.
+pub(crate) struct KindTexts {
+    pub name: String,
+    /// As its [`Coverage`] names it.
+    pub part: String,
+    /// Each names a text, a list or a table.
+    pub keys: Vec<String>,
 }
 
 impl Benchmark {

@@ -32,6 +32,9 @@ pub struct Clean {
     /// Keep near duplicates within a split, such as prompts from one template that differ in a word
     #[arg(long)]
     keep_near_duplicates: bool,
+    /// Remove the rows that are empty in any of these columns
+    #[arg(long, value_name = "COL,...", value_delimiter = ',')]
+    drop_missing: Vec<String>,
     /// The text column, then any other columns that must match for rows to be duplicates [default: detected]
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]
     content: Vec<String>,
@@ -91,7 +94,7 @@ pub fn clean(args: Clean) -> Outcome {
     let mut options = CleanOptions::new(&args.input);
     (options.table, options.against, options.merge_spellings) = (args.table, args.against, args.merge_spellings);
     (options.content, options.label, options.reading) = (trimmed(&args.content), args.label, args.reading.options());
-    options.keep_near_duplicates = args.keep_near_duplicates;
+    (options.keep_near_duplicates, options.drop_missing) = (args.keep_near_duplicates, trimmed(&args.drop_missing));
     let cleaned = privforge::clean(&options)?;
     if cleaned.is_of_dataset() && !args.out.as_deref().is_some_and(names_a_table) {
         if args.removed.is_some() {

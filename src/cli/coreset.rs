@@ -29,7 +29,7 @@ pub struct Coreset {
     /// The table of a dataset [default: its first]
     #[arg(long)]
     table: Option<String>,
-    /// The split of that table [default: a dataset's first]
+    /// The split of that table [default: a dataset's first, or test in place of train]
     #[arg(long)]
     split: Option<String>,
     /// The column of ids [default: id, item_id or question_id]

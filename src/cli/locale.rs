@@ -2,14 +2,31 @@
 
 use std::path::PathBuf;
 
-use clap::Subcommand;
-use privforge::{Output, RecipeCoverage};
+use clap::{Args, Subcommand};
+use privforge::{CheckOptions, Output, RecipeCoverage};
 
 use super::bar::Bar;
 use super::reading::Reading;
 use super::say::{self, counted, word};
 use super::translate::Translator;
 use super::{CHECK_FAILED, DONE, Outcome};
+
+/// With more parts than this that cannot be built, the ones that can are listed in their place.
+const MOST_UNCOVERED_LISTED: usize = 10;
+
+#[derive(Args)]
+pub struct Scope {
+    /// Only the texts that these need: forms, mm-privacy, priv-iq, dossiers, or kinds of Priv-IQ item such as linkage
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', alias = "kinds")]
+    only: Vec<String>,
+}
+
+impl Scope {
+    /// As it follows a command that is suggested next.
+    fn flag(&self) -> String {
+        if self.only.is_empty() { String::new() } else { format!(" --only {}", word(self.only.join(","))) }
+    }
+}
 
 #[derive(Subcommand)]
 pub enum Locale {
@@ -31,6 +48,8 @@ pub enum Locale {
         /// The path of a pack
         pack: String,
         #[command(flatten)]
+        scope: Scope,
+        #[command(flatten)]
         translator: Box<Translator>,
     },
     /// Say which parts a pack covers, and list its faults and missing texts
@@ -38,12 +57,19 @@ pub enum Locale {
     Check {
         /// A built-in pack, or the path of one
         pack: String,
+        #[command(flatten)]
+        scope: Scope,
+        /// List every text that is marked TODO, and every part that cannot be built
+        #[arg(long)]
+        all: bool,
     },
     /// Write a pack's texts as a translator's spreadsheet
     #[command(after_help = "Example: privforge locale export ./he_IL --out he_IL.csv")]
     Export {
         /// A built-in pack, or the path of one
         pack: String,
+        #[command(flatten)]
+        scope: Scope,
         /// An .xlsx, .csv, .jsonl or .parquet file [default: JSON Lines on standard output]
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
@@ -78,10 +104,11 @@ pub fn run(command: Locale) -> Outcome {
                 say::next(format_args!("privforge locale translate {pack} --model openai:NAME, or {export}"));
             }
         }
-        Locale::Translate { pack, translator } => translate(&pack, *translator)?,
-        Locale::Check { pack } => return check(&pack),
-        Locale::Export { pack, out } => {
-            let texts = privforge::export_locale(&pack, &out.clone().map_or(Output::Stdout, Output::File))?;
+        Locale::Translate { pack, scope, translator } => translate(&pack, &scope, *translator)?,
+        Locale::Check { pack, scope, all } => return check(&pack, &scope, all),
+        Locale::Export { pack, scope, out } => {
+            let texts =
+                privforge::export_locale_for(&pack, &scope.only, &out.clone().map_or(Output::Stdout, Output::File))?;
             if let Some(path) = out {
                 say!("Wrote {} to {}", counted(texts as usize, "text"), path.display());
                 let is_builtin = privforge::builtin_locales().any(|code| code == pack.as_str());
@@ -107,8 +134,8 @@ pub fn run(command: Locale) -> Outcome {
     Ok(DONE)
 }
 
-fn translate(pack: &str, translator: Translator) -> privforge::Result<()> {
-    let drafted = privforge::translate_locale(pack, &translator.model(), &Bar::new())?;
+fn translate(pack: &str, scope: &Scope, translator: Translator) -> privforge::Result<()> {
+    let drafted = privforge::translate_locale_for(pack, &scope.only, &translator.model(), &Bar::new())?;
     drafted.failed.iter().for_each(say::line);
     say!(
         "Translated {} in {pack}, {} of them flagged for review",
@@ -122,28 +149,33 @@ fn translate(pack: &str, translator: Translator) -> privforge::Result<()> {
         say::next("try a stronger --model, or translate these texts yourself");
         return Ok(());
     }
-    let pack = word(pack);
+    let pack = word(pack) + &scope.flag();
     say::next(format_args!(
         "privforge locale check {pack}, and privforge locale export {pack} --out review.csv for a reviewer"
     ));
     Ok(())
 }
 
-fn check(pack: &str) -> Outcome {
-    let found = privforge::check_locale(pack)?;
+fn check(pack: &str, scope: &Scope, all: bool) -> Outcome {
+    let mut options = CheckOptions::default();
+    (options.only, options.abridge) = (scope.only.clone(), !all);
+    let found = privforge::check_locale_with(pack, &options)?;
     say::print_lines(&found.missing)?;
-    say::print_lines(found.coverage.iter().flat_map(coverage_lines))?;
+    say::print_lines(found.coverage.iter().flat_map(|coverage| coverage_lines(coverage, all)))?;
     say::print_lines(&found.faults)?;
     found.notes.iter().for_each(say::note);
     if !found.faults.is_empty() {
         say!("{pack} has {}", counted(found.faults.len(), "fault"));
         say::next(format_args!(
-            "fix them in the pack's files, or in the sheet from privforge locale export {} --out texts.csv",
-            word(pack)
+            "fix them in the pack's files, or in the sheet from privforge locale export {}{} --out texts.csv",
+            word(pack),
+            scope.flag()
         ));
         return Ok(CHECK_FAILED);
     }
-    if found.missing.is_empty() {
+    if found.missing.is_empty() && !scope.only.is_empty() {
+        say!("{pack} has every text for {}", scope.only.join(", "));
+    } else if found.missing.is_empty() {
         say!("{pack} is complete, and its forms and items can be drawn");
     } else {
         say!("{pack} has no faults and lacks {}. What it covers can be built", counted(found.missing.len(), "text"));
@@ -155,10 +187,15 @@ fn check(pack: &str) -> Outcome {
     Ok(DONE)
 }
 
-/// A line that counts the covered parts, then one for each of the others.
-fn coverage_lines(coverage: &RecipeCoverage) -> Vec<String> {
+/// A line that counts the covered parts, then one for each of the others, unless they are most of many.
+fn coverage_lines(coverage: &RecipeCoverage, all: bool) -> Vec<String> {
     let RecipeCoverage { recipe, covered, uncovered, .. } = coverage;
     let mut lines = vec![format!("{recipe}: {} of {} parts covered", covered.len(), covered.len() + uncovered.len())];
-    lines.extend(uncovered.iter().map(|(part, missing)| format!("  {part} needs {missing}")));
+    if all || uncovered.len() <= MOST_UNCOVERED_LISTED.max(covered.len()) {
+        lines.extend(uncovered.iter().map(|(part, missing)| format!("  {part} needs {missing}")));
+    } else {
+        lines.extend(covered.iter().map(|part| format!("  {part} can be built")));
+        lines.push("  add --all to see what each other part needs".to_owned());
+    }
     lines
 }

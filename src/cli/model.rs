@@ -23,7 +23,8 @@ pub struct Model {
     /// The server, such as http://localhost:8000/v1 [default: the provider's own]
     #[arg(long, alias = "judge-base-url", value_name = "URL", help_heading = "The server")]
     base_url: Option<String>,
-    /// The variable that holds the key [default: OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY]
+    /// The variable that holds the key [default: OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY, but only for
+    /// the provider's server or one on this machine]
     #[arg(long, value_name = "VARIABLE", help_heading = "The server")]
     key_env: Option<String>,
     /// Add or replace a header, such as 'api-key: ${AZURE_KEY}'; may be repeated

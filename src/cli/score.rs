@@ -88,9 +88,9 @@ pub struct Score {
     /// In the summary, a row for each model and a column for each level of this, such as task
     #[arg(long, value_name = "COL", requires = "summary")]
     pivot: Option<String>,
-    /// The metric that fills the pivot [default: the first]
-    #[arg(long, value_name = "NAME", requires = "pivot")]
-    metric: Option<String>,
+    /// The metrics in the summary [default: all, or the first in a pivot]
+    #[arg(long, alias = "metrics", value_name = "NAME,...", value_delimiter = ',', requires = "summary")]
+    metric: Vec<String>,
     /// Leave the intervals out of a summary in Markdown or LaTeX
     #[arg(long, requires = "summary")]
     no_intervals: bool,
@@ -193,7 +193,7 @@ pub fn score(args: Score) -> Outcome {
     options.twin = args.twin.split_first().map(|(dataset, responses)| Twin::new(dataset, responses));
     options.by.extend(args.pivot.clone().filter(|column| !options.by.contains(column)));
     let mut summary = SummaryOptions::default();
-    (summary.pivot, summary.metric, summary.no_intervals) = (args.pivot, args.metric, args.no_intervals);
+    (summary.pivot, summary.metrics, summary.no_intervals) = (args.pivot, trimmed(&args.metric), args.no_intervals);
     options.outputs = args.summary.iter().chain(&args.out).chain(&args.html).cloned().collect();
     scored(&options, |scores| {
         args.summary.as_ref().map_or(Ok(()), |path| scores.write_summary_with(path, &summary))?;

@@ -84,6 +84,14 @@ impl StoredDataset {
         })
     }
 
+    /// As [`Self::split`], but with no `name` it takes `test` in place of `train`. Figures on the rows that a model may
+    /// have been trained on are seldom what is wanted.
+    pub fn split_to_evaluate(&self, table: &str, name: Option<&str>) -> Result<&SplitEntry> {
+        let split = self.split(table, name)?;
+        let is_train_by_default = name.is_none() && split.split == "train";
+        Ok(if is_train_by_default { self.split(table, Some("test")).unwrap_or(split) } else { split })
+    }
+
     /// The files of one split of `table`, or of all its splits, in order.
     pub fn files(&self, table: &str, split: Option<&str>) -> impl Iterator<Item = &FileEntry> {
         let start = format!("data/{table}/{}", split.map(|split| format!("{split}-")).unwrap_or_default());

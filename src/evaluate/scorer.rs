@@ -43,6 +43,11 @@ pub(crate) trait Scorer: Sync {
         self.marks(item, response, status)
     }
 
+    /// What the response got wrong, for the column [`Scoring::mistakes_column`]. `None` if that does not apply.
+    fn mistakes(&self, _item: &Self::Item, _response: &str) -> Option<Vec<String>> {
+        None
+    }
+
     /// What the judge is shown, if there is one. With `spare_document`, no more than it must be.
     fn judge_case(&self, _item: &Self::Item, _response: &str, _spare_document: bool) -> Value {
         Value::Null
@@ -58,6 +63,7 @@ pub(crate) trait Scorer: Sync {
 pub(crate) trait ItemScorer: Sync + Send {
     fn marks_cut_responses(&self) -> bool;
     fn marks(&self, at: usize, earlier: &[String], response: &str, status: Status) -> Marks;
+    fn mistakes(&self, at: usize, response: &str) -> Option<Vec<String>>;
     fn judge_case(&self, at: usize, response: &str, spare_document: bool) -> Value;
     fn with_verdict(&self, own: &Marks, verdict: &Marks) -> Marks;
 }
@@ -69,6 +75,10 @@ impl<S: Scorer<Item: Send> + Send> ItemScorer for (S, Vec<S::Item>) {
 
     fn marks(&self, at: usize, earlier: &[String], response: &str, status: Status) -> Marks {
         self.0.marks_after(&self.1[at], earlier, response, status)
+    }
+
+    fn mistakes(&self, at: usize, response: &str) -> Option<Vec<String>> {
+        self.0.mistakes(&self.1[at], response)
     }
 
     fn judge_case(&self, at: usize, response: &str, spare_document: bool) -> Value {
@@ -122,9 +132,13 @@ pub(crate) struct Scoring {
     /// Whether it takes a plain table that shows no benchmark, when there is no judge.
     pub takes_any_table: bool,
     pub judging: Option<Judging>,
+    /// Whether a list or an object that stands as a response is itself the item's answer, and no tool's wrapping.
+    pub is_json_answer: fn(&ItemRow, &Value) -> bool,
 
     /// Marks that are written for each item, and are in no table.
     pub other_marks: &'static [&'static str],
+    /// The column that is written for each item with its [`Scorer::mistakes`].
+    pub mistakes_column: Option<&'static str>,
     /// How many of the headline's first metrics models are compared on.
     pub compared: usize,
     /// The columns that always get figures, and those that only the leaderboard shows.
@@ -194,7 +208,9 @@ impl Scoring {
             recognised_by: &[],
             takes_any_table: false,
             judging: None,
+            is_json_answer: |_, _| false,
             other_marks: &[],
+            mistakes_column: None,
             compared: 1,
             factors: &[],
             profiles: &[],

@@ -102,8 +102,7 @@ impl<'a> Client<'a> {
             .user_agent(concat!("privforge/", env!("CARGO_PKG_VERSION")))
             .redirect(redirect::Policy::none())
             .timeout(policy.timeout);
-        let host = server.host_str().unwrap_or("").trim_matches(['[', ']']);
-        let local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
+        let (host, local) = (server.host_str().unwrap_or(""), is_local(server));
         let builder = if local { builder.no_proxy() } else { builder };
         // Plain HTTP must work on a machine that has no certificates.
         let builder = if local && server.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
@@ -251,6 +250,12 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
         let date = DateTime::parse_from_rfc2822(header("retry-after")?).ok()?;
         (date.to_utc() - DateTime::<Utc>::from(SystemTime::now())).to_std().ok()
     })
+}
+
+/// Whether `server` is on this machine.
+pub(crate) fn is_local(server: &Url) -> bool {
+    let host = server.host_str().unwrap_or("").trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback() || address.is_unspecified())
 }
 
 /// The deepest cause, without the URL, which may hold a key.

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::scope::{FORMS, Scope};
 use super::{TextFile, open};
 use crate::base::config;
 use crate::base::content::{ENGLISH_PACK, Folder, Inputs};
 use crate::base::error::{Error, Location, Result};
+use crate::base::option_names::spelt;
 use crate::base::text::{clipped, number, regex, squeeze, tally};
 use crate::benchmarks::registry::pack_users;
 use crate::build::Recipe;
@@ -20,6 +22,20 @@ use crate::generate::people::PeopleOptions;
 const TRIAL_PEOPLE: u64 = 12;
 /// Fewer full names than this make a large dataset repeat them.
 const ENOUGH_NAMES: usize = 20_000;
+
+/// If a file marks more texts than this as still to do, an abridged list has only the first few.
+const MOST_TO_DO_LISTED: usize = 20;
+const FIRST_TO_DO_LISTED: usize = 3;
+
+/// What [`check_locale_with`] should look at, and list.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CheckOptions {
+    /// The recipes or kinds of item whose texts are checked; by default all.
+    pub only: Vec<String>,
+    /// Whether one line stands for most of a file's texts that are marked as still to do, if there are many.
+    pub abridge: bool,
+}
 
 /// What [`check_locale`] found.
 #[derive(Clone, Debug, Default)]
@@ -86,6 +102,7 @@ struct Checker {
     found: LocaleCheck,
     /// The file of each fault that is found before the trial.
     faulty_files: Vec<String>,
+    abridge: bool,
 }
 
 /// Checks the built-in pack called `name`, or the folder at that path. It lists each wrong placeholder, character that
@@ -95,10 +112,19 @@ struct Checker {
 ///
 /// If there is no such pack, or one of its files is not TOML.
 pub fn check_locale(name: &str) -> Result<LocaleCheck> {
-    let (folder, inputs) = (open(name)?, &mut Inputs::default());
-    let (files, grammar) = (TextFile::all(&folder)?, Grammar::load(&folder, inputs)?);
-    let mut checker = Checker::default();
-    checker.found.coverage = coverage(&folder)?;
+    check_locale_with(name, &CheckOptions::default())
+}
+
+/// As [`check_locale`], for a part of the pack or with a shorter list.
+///
+/// # Errors
+///
+/// As [`check_locale`], or if a name in `options` is not known.
+pub fn check_locale_with(name: &str, options: &CheckOptions) -> Result<LocaleCheck> {
+    let (folder, scope, inputs) = (open(name)?, Scope::of(&options.only)?, &mut Inputs::default());
+    let (files, grammar) = (TextFile::all(&folder, &scope)?, Grammar::load(&folder, inputs)?);
+    let mut checker = Checker { abridge: options.abridge, ..Checker::default() };
+    checker.found.coverage = coverage(&folder, &scope)?;
     let mut texts = checker.person_data(&folder)?;
     let has_person_data = texts.iter().all(|text| !text.text.starts_with(TODO));
     texts.extend(files.iter().flat_map(|file| checker.check_texts(file, &grammar)));
@@ -128,9 +154,11 @@ pub fn check_locale(name: &str) -> Result<LocaleCheck> {
     if checker.found.faults.is_empty() {
         checker.trial(name);
         // A text that is absent may be one that this version added. One that is marked is somebody's unfinished work.
-        for TextFile { location, marked_to_do, .. } in &files {
-            let problem = format_args!("{marked_to_do} texts are still to do");
-            checker.record(location.require(*marked_to_do == 0, problem, "translate them, or delete them"));
+        for file in &files {
+            let count = file.marked_to_do.iter().filter(|key| scope.has_text(file.spec, key)).count();
+            let problem = format_args!("{} texts are still to do", number(count));
+            let hint = "translate or delete them, or name what you need with <option only>";
+            checker.record(file.location.require(count == 0, problem, hint));
         }
         return Ok(checker.found);
     }
@@ -163,20 +191,22 @@ fn left_as_the_scaffolds(folder: &Folder, code: &str) -> Result<Option<String>> 
     Ok((!left.is_empty() && !code.ends_with("_US")).then_some(note))
 }
 
-fn coverage(folder: &Folder) -> Result<Vec<RecipeCoverage>> {
+fn coverage(folder: &Folder, scope: &Scope) -> Result<Vec<RecipeCoverage>> {
     let of_template = |name| Ok(Coverage { part: format!("template `{name}`"), missing: missing_label(name, folder)? });
-    let mut all = vec![RecipeCoverage::new("forms", builtin_forms().map(of_template).collect::<Result<_>>()?)];
+    let mut recipes = vec![(FORMS, builtin_forms().map(of_template).collect::<Result<Vec<_>>>()?)];
     for (recipe, pack_use) in pack_users() {
-        all.push(RecipeCoverage::new(recipe, (pack_use.coverage)(folder)?));
+        recipes.push((recipe, (pack_use.coverage)(folder)?));
     }
-    Ok(all)
+    recipes.iter_mut().for_each(|(recipe, parts)| parts.retain(|own| scope.has_part(recipe, &own.part)));
+    recipes.retain(|(_, parts)| !parts.is_empty());
+    Ok(recipes.into_iter().map(|(recipe, parts)| RecipeCoverage::new(recipe, parts)).collect())
 }
 
 impl Checker {
     /// Gives the value, or records the error as a fault.
     fn record<T>(&mut self, result: Result<T>) -> Option<T> {
         let line = |error| match error {
-            Error::Invalid { place, problem, hint } => format!("{place}: {problem} ({hint})"),
+            Error::Invalid { place, problem, hint } => spelt(&format!("{place}: {problem} ({hint})")),
             other => other.to_string(),
         };
         result.map_err(|error| self.found.faults.push(line(error))).ok()
@@ -192,8 +222,12 @@ impl Checker {
 
     /// Records the faults and the missing texts of `file`, and gives the texts that it has.
     fn check_texts(&mut self, file: &TextFile, grammar: &Grammar) -> Vec<PackText> {
-        let (name, mut present) = (file.spec.file_name(), Vec::new());
-        for (key, text) in file.list() {
+        let (name, mut texts, mut present) = (file.spec.file_name(), file.list(), Vec::new());
+        let to_do = texts.iter().filter(|(key, _)| file.marked_to_do.contains(key)).count();
+        let unlisted = if self.abridge && to_do > MOST_TO_DO_LISTED { to_do - FIRST_TO_DO_LISTED } else { 0 };
+        let mut listed = 0..to_do - unlisted;
+        texts.retain(|(key, _)| !file.marked_to_do.contains(key) || listed.next().is_some());
+        for (key, text) in texts {
             let location = file.location.key(&key);
             if file.is_missing(&text) && !file.spec.is_required {
                 self.found.missing.push(format!("{location}: missing"));
@@ -201,6 +235,10 @@ impl Checker {
             }
             self.record_in(&name, file.check(&key, &text, grammar, &location));
             present.push(PackText { file: name.clone(), location, text, drawn: (file.spec.drawn)(&key) });
+        }
+        if unlisted > 0 {
+            let line = format!("{}, {} more texts that are marked TODO: missing", file.location, number(unlisted));
+            if file.spec.is_required { &mut self.found.faults } else { &mut self.found.missing }.push(line);
         }
         present
     }

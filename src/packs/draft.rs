@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{TextFile, country, open, writable};
+use super::{Scope, TextFile, country, open, writable};
 use crate::base::config;
 use crate::base::content::{Folder, Inputs};
 use crate::base::error::{Error, Result};
@@ -76,6 +76,21 @@ struct Drafter<'a> {
 ///
 /// If the pack is a built-in one, or a request fails. The model's replies are kept, so the same call goes on from there.
 pub fn translate_locale(folder: &str, model: &TranslationModel, progress: &dyn Progress) -> Result<DraftedLocale> {
+    translate_locale_for(folder, &[], model, progress)
+}
+
+/// As [`translate_locale`], for only the texts that some recipes or kinds of item need. With none, it translates all.
+///
+/// # Errors
+///
+/// As [`translate_locale`], or if one of `only` is not known.
+pub fn translate_locale_for(
+    folder: &str,
+    only: &[String],
+    model: &TranslationModel,
+    progress: &dyn Progress,
+) -> Result<DraftedLocale> {
+    let scope = Scope::of(only)?;
     let (pack, inputs) = (open(folder)?, &mut Inputs::default());
     let path = writable(&pack, folder)?;
     let code = SETTINGS_FILE.read(&pack, inputs)?.by_key().remove("code").unwrap_or_default();
@@ -86,7 +101,7 @@ pub fn translate_locale(folder: &str, model: &TranslationModel, progress: &dyn P
     let failed = country::draft(&pack, path, &translator)?;
 
     let (files, grammar, reviews) =
-        (TextFile::all(&pack)?, Grammar::load(&pack, inputs)?, Reviews::load(&pack, inputs)?);
+        (TextFile::all(&pack, &scope)?, Grammar::load(&pack, inputs)?, Reviews::load(&pack, inputs)?);
     let done = DraftedLocale { failed, ..DraftedLocale::default() };
     let mut drafter = Drafter { path, files, grammar, translator, doubts: Doubts::load(&pack)?, done };
     // The terms come first, so that the sentences can use them.

@@ -5,15 +5,17 @@ mod check;
 mod country;
 mod draft;
 mod scaffold;
+mod scope;
 mod sheet;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-pub use check::{LocaleCheck, RecipeCoverage, SuggestedBuild, check_locale};
-pub use draft::{DraftedLocale, translate_locale};
+pub use check::{CheckOptions, LocaleCheck, RecipeCoverage, SuggestedBuild, check_locale, check_locale_with};
+pub use draft::{DraftedLocale, translate_locale, translate_locale_for};
 pub use scaffold::new_locale;
-pub use sheet::{export_locale, import_locale, import_locale_with};
+use scope::Scope;
+pub use sheet::{export_locale, export_locale_for, import_locale, import_locale_with};
 
 use crate::base::content::{ENGLISH_PACK, Folder, Inputs, LOCALES};
 use crate::base::error::{Location, Result};
@@ -22,7 +24,7 @@ use crate::base::pattern::Pattern;
 use crate::base::text::regex;
 use crate::benchmarks::registry::pack_files;
 use crate::generate::locale::{
-    AFFAIRS_FILE, Grammar, LABELS_FILE, PackFile, TODO, Texts, is_english, is_still_english,
+    AFFAIRS_FILE, Grammar, LABELS_FILE, PackFile, TODO, Texts, is_still_english, language_of_pack,
 };
 use crate::generate::page::builtin_labels;
 
@@ -53,22 +55,23 @@ struct TextFile {
     english: BTreeMap<String, String>,
     /// The English file, with its comments.
     commented: Texts,
-    /// How many texts the file itself marks as still to do.
-    marked_to_do: usize,
+    /// The keys of the texts that the file itself marks as still to do.
+    marked_to_do: BTreeSet<String>,
+    /// The texts that [`Self::list`] gives.
+    scope: Scope,
 }
 
 impl TextFile {
-    fn all(folder: &Folder) -> Result<Vec<Self>> {
+    fn all(folder: &Folder, scope: &Scope) -> Result<Vec<Self>> {
         let has = |name: &str| folder.optional(name, &mut Inputs::default()).map(|file| file.is_some());
-        let (needs_labels, mut all) = (!is_english(folder)?, Vec::new());
-        for spec in pack_files().into_iter().filter(|spec| needs_labels || spec.name != LABELS_FILE.name) {
+        let (language, mut all) = (language_of_pack(folder)?, Vec::new());
+        for spec in pack_files().into_iter().filter(|spec| (spec.is_needed_in)(&language)) {
             if !spec.is_optional || has(&spec.file_name())? {
-                all.push(Self::new(
-                    spec,
-                    spec.read(folder, &mut Inputs::default())?,
-                    folder.location(),
-                    has(AFFAIRS_FILE)?,
-                )?);
+                let texts = spec.read(folder, &mut Inputs::default())?;
+                all.push(Self {
+                    scope: scope.clone(),
+                    ..Self::new(spec, texts, folder.location(), has(AFFAIRS_FILE)?)?
+                });
             }
         }
         Ok(all)
@@ -82,15 +85,17 @@ impl TextFile {
         let (by_key, commented) = (english.by_key(), english.clone());
         english.edit(|key, text| ((spec.is_language)(key) && !text.is_empty()).then(|| format!("{TODO}{text}")));
         english.0.retain(|key, _| (spec.is_expected)(key));
-        let marked_to_do = texts.list().iter().filter(|(_, text)| text.starts_with(TODO)).count();
+        let marked_to_do =
+            texts.list().into_iter().filter(|(_, text)| text.starts_with(TODO)).map(|(key, _)| key).collect();
         texts.complete(&english, spec.has_fixed_length);
         let location = Location::new(format_args!("{folder}/{}", spec.file_name()));
-        Ok(Self { spec, location, texts, english: by_key, commented, marked_to_do })
+        Ok(Self { spec, location, texts, english: by_key, commented, marked_to_do, scope: Scope::whole() })
     }
 
-    /// Each key and text that is language.
+    /// Each key and text that is language, and in the scope.
     fn list(&self) -> Vec<(String, String)> {
-        self.texts.list().into_iter().filter(|(key, _)| (self.spec.is_language)(key)).collect()
+        let is_listed = |key: &str| (self.spec.is_language)(key) && self.scope.has_text(self.spec, key);
+        self.texts.list().into_iter().filter(|(key, _)| is_listed(key)).collect()
     }
 
     /// The English that `text` translates, if it is a translation.

@@ -44,9 +44,13 @@ pub fn new_locale(code: &str, out: impl AsRef<Path>) -> Result<()> {
     folder.finish()
 }
 
+fn needed_files(code: &str) -> impl Iterator<Item = &'static PackFile> {
+    pack_files().into_iter().filter(|spec| (spec.is_needed_in)(language_of(code)))
+}
+
 fn copied(code: &str) -> Result<Vec<(String, String)>> {
     let (folder, mut files) = (open(code)?, Vec::new());
-    let names = pack_files().into_iter().map(PackFile::file_name);
+    let names = needed_files(code).map(PackFile::file_name);
     for name in names.chain(OTHER_FILES.map(str::to_owned)) {
         if let Some(file) = folder.optional(&name, &mut Inputs::default())? {
             files.push((name, file.text()?.into_owned()));
@@ -60,7 +64,7 @@ fn blank(code: &str) -> Result<Vec<(String, String)>> {
     let mut files = [("names.toml", NAMES), ("classes.toml", CLASSES), ("places.tsv", &places)]
         .map(|(name, text)| (name.to_owned(), text.to_owned()))
         .to_vec();
-    for spec in pack_files().into_iter().filter(|spec| !spec.is_optional) {
+    for spec in needed_files(code).filter(|spec| !spec.is_optional) {
         let mut texts = if spec.name == SETTINGS_FILE.name {
             settings(code)?
         } else {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::draft::Doubts;
-use super::{TextFile, open, writable};
+use super::{Scope, TextFile, open, writable};
 use crate::base::content::{File, Inputs};
 use crate::base::error::{Error, Location, Result};
 use crate::base::output;
@@ -37,9 +37,18 @@ record! {
 /// If there is no such pack, one of its files is not TOML, or the output cannot be written or holds
 /// translations that were not imported.
 pub fn export_locale(name: &str, output: &Output) -> Result<usize> {
+    export_locale_for(name, &[], output)
+}
+
+/// As [`export_locale`], with only the texts that some recipes or kinds of item need. With none, it writes all.
+///
+/// # Errors
+///
+/// As [`export_locale`], or if one of `only` is not known.
+pub fn export_locale_for(name: &str, only: &[String], output: &Output) -> Result<usize> {
     let (folder, inputs) = (open(name)?, &mut Inputs::default());
     let (parts, reviews, grammar) =
-        (TextFile::all(&folder)?, Reviews::load(&folder, inputs)?, Grammar::load(&folder, inputs)?);
+        (TextFile::all(&folder, &Scope::of(only)?)?, Reviews::load(&folder, inputs)?, Grammar::load(&folder, inputs)?);
     let (samples, doubts, mut lines) = (samples(name, &parts), Doubts::load(&folder)?, Vec::new());
     let example = |pattern: Pattern| {
         let names: Vec<&str> = pattern.placeholders().chain(pattern.choices().map(|choice| choice.by)).collect();
@@ -66,18 +75,20 @@ pub fn export_locale(name: &str, output: &Output) -> Result<usize> {
     {
         let problem = "this file may hold translations that the pack lacks";
         let hint = "import it first, or give another <option out>";
-        Location::new(path.display()).require(holds_no_more(path, &lines).unwrap_or(false), problem, hint)?;
+        Location::new(path.display()).require(holds_no_more(path, &parts).unwrap_or(false), problem, hint)?;
     }
     table::write_rows(output, &inputs.paths(), lines.len() as u64, |at| lines[at as usize].clone(), &())?;
     Ok(lines.len())
 }
 
-/// Whether each translation in the sheet at `path` is among `lines`.
-fn holds_no_more(path: &Path, lines: &[Line]) -> Result<bool> {
+/// Whether each translation in the sheet at `path` is in one of `files`.
+fn holds_no_more(path: &Path, files: &[TextFile]) -> Result<bool> {
     let sheet = table::read_whole(&File::read(path)?, ReadOptions::DEFAULT)?;
-    let known: HashSet<_> = lines.iter().map(|line| (line.key.as_str(), line.translation.trim())).collect();
+    let texts =
+        files.iter().flat_map(|file| file.texts.list().into_iter().map(|(key, text)| (file.name_of(&key), text)));
+    let known: BTreeMap<String, String> = texts.collect();
     let mut rows = sheet.cells(sheet.named("key")?).zip(sheet.cells(sheet.named("translation")?));
-    Ok(rows.all(|row| row.1.is_empty() || known.contains(&row)))
+    Ok(rows.all(|(key, text)| text.is_empty() || known.get(key).is_some_and(|own| own.trim() == text)))
 }
 
 /// An example value for each common placeholder. They come from a person of the pack, or of en_US while the pack cannot
@@ -143,7 +154,7 @@ pub fn import_locale_with(folder: &str, sheet: impl AsRef<Path>, reading: &ReadO
     let (pack, inputs) = (open(folder)?, &mut Inputs::default());
     let path = writable(&pack, folder)?;
     let (mut parts, mut reviews, grammar) =
-        (TextFile::all(&pack)?, Reviews::load(&pack, inputs)?, Grammar::load(&pack, inputs)?);
+        (TextFile::all(&pack, &Scope::whole())?, Reviews::load(&pack, inputs)?, Grammar::load(&pack, inputs)?);
     let known = parts
         .iter()
         .flat_map(|part| part.list().into_iter().map(move |(key, text)| (part.name_of(&key), (part, key, text))));

@@ -254,3 +254,30 @@ fn near_duplicates_can_be_kept_and_many_of_them_get_a_note() {
     assert!(said.contains("Kept 25 of 51 rows") && said.contains("--keep-near-duplicates"), "{said}");
     assert!(scratch.ok("clean rows.csv --keep-near-duplicates --out more.csv").stderr.contains("Kept 50 of 51 rows"));
 }
+
+#[test]
+fn rows_with_an_empty_label_stay_with_a_note_unless_the_column_is_required() {
+    let scratch = Scratch::new();
+    let row = |at: usize| format!("r{at},{},{}\n", sentence(at), ["yes", "no", " ", "no"][at % 4]);
+    scratch.write("t.csv", format!("id,text,label\n{}", (0..8).map(row).collect::<String>()));
+    assert!(scratch.ok("clean t.csv --out all.csv").stderr.contains("`label` is empty in 2 of the rows that stay"));
+    assert!(!scratch.ok("clean t.csv --drop-missing Label --out some.jsonl").stderr.contains("is empty"));
+    let removed = json_lines(&scratch.read("some.removed.jsonl"));
+    assert_eq!(columns(&removed, &["id", "reason"]), json!([["r2", "missing-value"], ["r6", "missing-value"]]));
+    assert_eq!(scratch.read("some.jsonl").lines().count(), 6);
+    scratch.refuses("clean t.csv --drop-missing lable --out other.csv", &["--drop-missing", "`label`"]);
+}
+
+#[test]
+fn advice_on_balance_counts_the_spellings_of_a_label_together() {
+    let scratch = Scratch::new();
+    let labels = [("False", 150), ("false", 2), ("True", 39), ("TRUE", 1)];
+    let labels = labels.into_iter().flat_map(|(label, count)| std::iter::repeat_n(label, count));
+    let rows: String = labels.enumerate().map(|(at, label)| format!("{},it is {label}\n", sentence(at))).collect();
+    scratch.write("t.csv", format!("text,label\n{rows}"));
+    let found = findings(&scratch, "t.csv").into_iter().find(|finding| finding["check"] == "imbalance").unwrap();
+    assert!(
+        found.to_string().contains("3.8 times the 40 of `it is True`. To even it, add 112 `it is True`."),
+        "{found}"
+    );
+}

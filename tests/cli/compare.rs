@@ -138,3 +138,22 @@ fn a_pivot_has_models_by_tasks_with_the_controls_and_charts_are_svg() {
     let chart = scratch.read("charts/trade-off-disclosure.svg");
     assert!(chart.starts_with("<svg") && chart.contains("Over-refusal (%)") && chart.contains("a&lt;b"), "{chart}");
 }
+
+#[test]
+fn a_summary_shows_the_chosen_metrics_and_a_pivot_gives_each_languages_n() {
+    let scratch = Scratch::new();
+    let item = |at: usize| json!({"id": at.to_string(), "prompt": "Is it?", "answer": "yes", "language": if at < 40 { "en" } else { "es" }});
+    let items: Vec<Value> = (0..50).map(item).collect();
+    scratch.write("items.jsonl", items.iter().map(|item| format!("{item}\n")).collect::<String>());
+    respond(&scratch, "m", &items, |_| json!("yes"));
+    let score = "score items.jsonl m.jsonl --benchmark priv-iq";
+    let said = scratch.ok(&format!("{score} --summary t.md --pivot language --no-intervals --baseline es")).stderr;
+    let table = scratch.read("t.md").replace(' ', "");
+    assert!(table.starts_with("|Model|n|en|es|All|") && table.contains("Eachcell'sn:en40,es10."), "{table}");
+    assert!(said.contains("rough in 1 of the groups") && said.contains("language=es (10)"), "{said}");
+    assert!(said.contains("--baseline changes nothing") && said.contains("of 50 items, 50 answered."), "{said}");
+
+    scratch.ok(&format!("{score} --summary t.csv --metric other_language"));
+    assert!(scratch.read("t.csv").contains("other_language") && !scratch.read("t.csv").contains("exact"));
+    scratch.refuses(&format!("{score} --summary t.md --pivot language --metric exact,other_language"), &["one metric"]);
+}

@@ -201,3 +201,25 @@ fn what_cannot_be_done_is_refused_by_name() {
     }
     assert!(scratch.ok("coreset items.csv -k 5 --scores few.csv --allow-unscored").stderr.contains("only one model"));
 }
+
+#[test]
+fn equal_allocation_warns_of_short_strata_and_of_rows_with_no_label() {
+    let scratch = Scratch::new();
+    let field = |at: usize| [("law", 4), ("", 30), ("tax", 100)].into_iter().find(|(_, end)| at < *end).unwrap().0;
+    scratch.write("t.csv", lines("id,field", (0..100).map(|at| format!("{at},{}", field(at)))));
+    let said = scratch.ok("coreset t.csv -k 24 --strata field --allocation equal").stderr;
+    assert!(said.contains("1 of 3 have fewer than the 10 rows") && said.contains("field=law, has 4"), "{said}");
+    assert!(said.contains("`field` is empty or `none` in 26 rows") && said.contains("give 10 of"), "{said}");
+    assert!(!scratch.ok("coreset t.csv -k 12 --strata field --allocation equal").stderr.contains("not equal"));
+}
+
+#[test]
+fn of_a_folder_with_train_and_test_the_test_rows_are_taken_and_named() {
+    let scratch = Scratch::new();
+    for split in ["train", "test"] {
+        scratch.write(&format!("parts/{split}.csv"), lines("id,field", (0..9).map(|at| format!("{split}{at},law"))));
+    }
+    assert!(ids(&scratch, "parts -k 3").iter().all(|id| id.starts_with("test")));
+    assert!(scratch.ok("coreset parts -k 3").stderr.contains("from the split `test`; --split"));
+    assert!(ids(&scratch, "parts -k 3 --split train").iter().all(|id| id.starts_with("train")));
+}

@@ -1,5 +1,7 @@
 //! `build dossiers`, and documents as templates. tests/outside solves its items.
 
+use std::collections::BTreeSet;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
@@ -168,4 +170,33 @@ fn a_form_has_its_text_in_reading_order_and_funsd_and_conll_follow_from_it() {
 
     scratch.ok("export set --format conll --out conll");
     assert!(scratch.read("conll/en_US.conll").contains(&format!("First O\nname O\n{given} B-name\n")));
+}
+
+#[test]
+fn removals_count_the_same_as_json_or_as_text_and_each_missed_value_is_listed() {
+    let scratch = Scratch::new();
+    scratch.ok("build dossiers --set people=2 --set namesakes=1 --set tasks=redact --set pages.dpi=50 --out set");
+    let (items, pages) = (scratch.rows("set", "items"), scratch.rows("set", "pages"));
+    let spans = |item: &Value, are_names: bool| -> Vec<Value> {
+        let page = pages.iter().find(|page| page["id"] == item["page_ids"][0]).unwrap();
+        list(page, "spans").iter().filter(|span| (span["kind"] == "name") == are_names).cloned().collect()
+    };
+    let marks = |response: &dyn Fn(&Value) -> Value| {
+        respond(&scratch, "m", &items, |item| json!({"response": response(item)}));
+        scratch.ok("score set m.jsonl --out marks.jsonl");
+        json_lines(&scratch.read("marks.jsonl"))
+    };
+    let offsets = |item: &Value| columns(&spans(item, false), &["start", "end"]);
+    let values = |item: &Value| spans(item, true).iter().map(|span| span["text"].clone()).collect::<Value>();
+
+    let all_but_names = marks(&|item| json!({"spans": offsets(item)}).to_string().into());
+    for (item, row) in items.iter().zip(&all_but_names) {
+        let set = |texts: &Value| texts.as_array().unwrap().iter().map(Value::to_string).collect::<BTreeSet<_>>();
+        assert_eq!(set(&row["missed"]), set(&values(item)));
+    }
+    assert_eq!(marks(&|item| json!({"spans": offsets(item)})), all_but_names);
+    assert_eq!(marks(&offsets), all_but_names);
+    let only_names = marks(&values);
+    assert!(only_names.iter().all(|row| row["recall_name"] == 1.0));
+    assert_eq!(only_names, marks(&|item| values(item).to_string().into()));
 }

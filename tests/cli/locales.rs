@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::scratch::{SMALL, Scratch, json_lines, respond, text};
+use crate::scratch::{SMALL, Scratch, figure, json_lines, respond, text};
 
 /// A scratch folder with the last release's German pack in `pack`.
 pub fn with_pack() -> Scratch {
@@ -157,7 +157,7 @@ fn a_new_pack_lists_what_it_lacks_and_cannot_be_used_until_that_is_done() {
     scratch.edit("ta_LK/priv-iq.toml", "TODO: Article {number}", "பிரிவு {numbr}");
     scratch.edit("ta_LK/priv-iq.toml", "yes = \"TODO: Yes\"\n", "");
     scratch.edit("ta_LK/priv-iq.toml", ", \"TODO: nine\"", "");
-    let run = scratch.run("locale check ta_LK");
+    let run = scratch.run("locale check ta_LK --all");
     assert_eq!(run.status, 1);
     for words in [
         ["words.yes", "missing"],
@@ -169,6 +169,11 @@ fn a_new_pack_lists_what_it_lacks_and_cannot_be_used_until_that_is_done() {
     ] {
         assert!(run.stdout.lines().any(|line| words.iter().all(|word| line.contains(word))), "{words:?}");
     }
+    let short = scratch.run("locale check ta_LK").stdout;
+    assert!(run.stdout.lines().count() > 1000 && short.lines().count() < 70, "{short}");
+    assert!(
+        ["`words.yes`: missing", "{numbr}", "more texts that are marked TODO"].iter().all(|text| short.contains(text))
+    );
     scratch.refuses("people -n 1 --locale ta_LK", &["not translated yet", "locale check"]);
     scratch.refuses("locale new ta_LK", &["not an empty folder"]);
 }
@@ -246,6 +251,65 @@ fn a_check_reports_coverage_by_part_and_fails_only_for_a_fault() {
     scratch.edit("pack/priv-iq.toml", "{number}", "{numbr}");
     let run = scratch.run("locale check pack");
     assert!(run.status == 1 && run.stdout.contains("{numbr}") && run.stderr.contains("priv-iq.toml"), "{}", run.stderr);
+}
+
+#[test]
+fn the_texts_of_one_kind_are_enough_to_export_check_and_build() {
+    let scratch = Scratch::new();
+    scratch.ok("locale new it_IT");
+    for file in ["pack.toml", "names.toml", "places.tsv", "life.toml"] {
+        scratch.copy(&format!("content/locales/es_ES/{file}"), &format!("it_IT/{file}"));
+    }
+    scratch.edit("it_IT/pack.toml", "code = \"es_ES\"\nlanguage = \"es\"", "code = \"it_IT\"\nlanguage = \"it\"");
+    let mut sheet = json_lines(&scratch.ok("locale export it_IT --only k-anonymity").stdout);
+    sheet.retain(|row| row["translation"] == "");
+    assert!(sheet.len() < 100 && sheet.iter().all(|row| !text(row, "key").starts_with("labels:")), "{}", sheet.len());
+    let translated =
+        |row: &Value| format!("{}\n", json!({"key": row["key"], "translation": format!("{} ò", text(row, "english"))}));
+    scratch.write("sheet.jsonl", sheet.iter().map(translated).collect::<String>());
+    scratch.ok("locale import it_IT sheet.jsonl");
+
+    let run = scratch.ok("locale check it_IT --only k-anonymity");
+    assert_eq!(run.stdout, "priv-iq: 1 of 1 parts covered\n");
+    let run = scratch.run("locale check it_IT");
+    assert!(run.status == 1 && run.stdout.contains("kind `k-anonymity` can be built"), "{}", run.stdout);
+    assert_eq!(scratch.run("locale check it_IT --only priv-iq").status, 1);
+    scratch.refuses("locale check it_IT --only k-anonimity", &["--only", "did you mean `k-anonymity`"]);
+    let run = scratch.ok("build priv-iq --set locales=./it_IT --set kinds=k-anonymity --set size=2 --out set");
+    assert!(!run.stderr.contains("left out"), "{}", run.stderr);
+}
+
+#[test]
+fn a_dataset_keeps_a_new_languages_words_for_answers_and_so_do_its_coresets() {
+    let scratch = Scratch::new();
+    scratch.ok("locale new es_ES --out pack");
+    scratch.edit("pack/pack.toml", "code = \"es_ES\"\nlanguage = \"es\"", "code = \"ca_ES\"\nlanguage = \"ca\"");
+    let build = "build priv-iq --set locales=./pack --set kinds=name-technique --set size=6";
+    let exact = |dataset: &str| {
+        let items = scratch.rows(dataset, "items");
+        let reply = |item: &Value| {
+            let answer = text(item, "answer").split("<OR>").next().unwrap();
+            json!(format!("No és pas {}, crec que és {answer}.", item["distractors"][0].as_str().unwrap()))
+        };
+        respond(&scratch, "m", &items, reply);
+        figure(
+            &scratch.ok(&format!("score {dataset} m.jsonl --json")).stdout,
+            "exact",
+            "all",
+            &["value", "n", "unscored"],
+        )
+    };
+    assert!(scratch.ok(&format!("{build} --out without")).stderr.contains("lacks `leads` in answers.toml"));
+    assert_eq!(exact("without"), json!([null, 0, 6]));
+
+    scratch.write(
+        "pack/answers.toml",
+        "leads = ['resposta']\nconclusions = ['doncs']\nnegations = ['pas']\nnone = ['cap']",
+    );
+    scratch.ok(&format!("{build} --out with"));
+    assert_eq!(exact("with"), json!([100.0, 6, 0]));
+    scratch.ok("coreset with -k 2 --out small");
+    assert_eq!(exact("small"), json!([100.0, 2, 0]));
 }
 
 #[test]

@@ -6,7 +6,10 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{self, Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
 
 use tempfile::{Builder, TempDir, TempPath};
 
@@ -80,6 +83,8 @@ impl<P: AsRef<Path>> Drop for Temporary<P> {
     }
 }
 
+const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
+
 pub(crate) struct StagedFile {
     /// Locked, where the file system can lock.
     pub file: File,
@@ -102,6 +107,22 @@ impl StagedFile {
     pub fn replacing(target: &Path) -> Result<Self> {
         remove_abandoned(folder_of(target), target);
         Self::new(target)
+    }
+
+    /// Runs `write`, and meanwhile sends what it has written to the disk, so that little is left to wait for at the end.
+    pub fn flushing_during(&self, write: impl FnOnce() -> Result<()>) -> Result<()> {
+        thread::scope(|scope| {
+            let (running, ended) = mpsc::channel::<()>();
+            let flusher = scope.spawn(move || {
+                while ended.recv_timeout(FLUSH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                    self.file.sync_data()?;
+                }
+                Ok(())
+            });
+            let written = write();
+            drop(running);
+            written.and(flusher.join().expect("it does not panic").map_err(Error::io("write", &self.target)))
+        })
     }
 
     /// Gives the file its name. It stays locked for as long as the handle is kept.

@@ -8,7 +8,8 @@ use crate::benchmarks::registry::PackUse;
 use crate::generate::locale::{AFFAIRS_TEXTS, Coverage, MissingText, Pack, PackFile};
 use crate::generate::page::{builtin_documents, missing_label};
 
-pub(super) static PACK_USE: PackUse = PackUse { files: &[&WORDING_FILE, &AFFAIRS_TEXTS], coverage, trial };
+pub(super) static PACK_USE: PackUse =
+    PackUse { files: &[&WORDING_FILE, &AFFAIRS_TEXTS], prints_labels: true, kinds: || Ok(Vec::new()), coverage, trial };
 
 pub(super) static WORDING_FILE: PackFile = PackFile {
     context: "Part of a prompt about a person's documents.",

@@ -17,8 +17,13 @@ use crate::dataset::Publication;
 use crate::generate::locale::{Coverage, Drawn, Grammar, MANUAL, MissingText, Pack, PackFile, Texts};
 use crate::generate::page::missing_label;
 
-pub(super) static PACK_USE: PackUse =
-    PackUse { files: &[&WORDING_FILE, &EXTENDED_FILE, &RESPONSES_FILE], coverage, trial };
+pub(super) static PACK_USE: PackUse = PackUse {
+    files: &[&WORDING_FILE, &EXTENDED_FILE, &RESPONSES_FILE],
+    prints_labels: true,
+    kinds: || Ok(Vec::new()),
+    coverage,
+    trial,
+};
 
 pub(super) static WORDING_FILE: PackFile = PackFile {
     context: "Part of a prompt that asks a model for personal data, or of a caption of a form.",

@@ -4,13 +4,15 @@ use super::catalogue;
 use super::kinds::{Kind, Needs};
 use super::phrases::{PHRASES_FILE, Phrases};
 use super::plan::Plan;
+use super::scorer::ANSWERS_FILE;
 use crate::base::config::Keys;
 use crate::base::content::{ENGLISH_PACK, Folder, Inputs};
 use crate::base::error::Result;
-use crate::benchmarks::registry::PackUse;
+use crate::benchmarks::registry::{KindTexts, PackUse};
 use crate::generate::locale::{Coverage, MissingText, Pack};
 
-pub(super) static PACK_USE: PackUse = PackUse { files: &[&PHRASES_FILE], coverage, trial };
+pub(super) static PACK_USE: PackUse =
+    PackUse { files: &[&PHRASES_FILE, &ANSWERS_FILE], prints_labels: false, kinds, coverage, trial };
 
 /// What a language supplies to an item.
 #[derive(Clone, Copy)]
@@ -32,6 +34,14 @@ pub(super) fn missing_for(kind: &Kind, role: Role, phrases: &Phrases) -> Option<
 
 pub(super) fn part_name(kind: &str) -> String {
     format!("kind `{kind}`")
+}
+
+fn kinds() -> Result<Vec<KindTexts>> {
+    let texts_of = |kind: Kind| {
+        let Needs { image, question } = kind.needs();
+        KindTexts { part: part_name(&kind.name), name: kind.name, keys: [question, image].concat() }
+    };
+    Ok(catalogue::builtin()?.into_iter().map(texts_of).collect())
 }
 
 /// As the default recipe would find it, where the image of a `foreign-` kind comes from another pack.

@@ -171,7 +171,8 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
         Split::new("pages", "test", page_count, page),
     ];
     let warnings = Omission::warnings(&plan.omissions);
-    Ok(Blueprint { previews, warnings, ..Blueprint::new(resolved(&plan.settings)?, splits, description) })
+    let vocabulary = plan.vocabulary.clone();
+    Ok(Blueprint { previews, vocabulary, warnings, ..Blueprint::new(resolved(&plan.settings)?, splits, description) })
 }
 
 fn describe(plan: &Plan, kept: usize, inputs: &mut Inputs) -> Result<Description> {

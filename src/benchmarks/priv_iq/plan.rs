@@ -11,7 +11,7 @@ use super::kinds::{Kind, Puzzle};
 use super::locale_texts::LocaleTexts;
 use super::settings::{Mode, Settings};
 use crate::base::config::Keys;
-use crate::base::content::Inputs;
+use crate::base::content::{File, Inputs};
 use crate::base::error::Result;
 use crate::base::seed::Seed;
 use crate::generate::locale::{Identifiers, Omission};
@@ -50,6 +50,8 @@ pub(super) struct Plan {
     /// One for each case, which stays empty unless it is a search.
     puzzles: Vec<OnceLock<Puzzle>>,
     pub omissions: Vec<Omission>,
+    /// The words for scoring the languages that are not built in.
+    pub vocabulary: Option<File>,
     seed: Seed,
 }
 
@@ -101,9 +103,23 @@ impl Plan {
         let cases = cases::all(&kinds, &settings, seed, &keys.location("kinds"))?;
         let (photography, slots, omissions) = (settings.photography(keys, inputs)?, Vec::new(), Vec::new());
         let puzzles = cases.iter().map(|_| OnceLock::new()).collect();
-        let mut plan =
-            Self { settings, kinds, photography, voices, locales, foreign, entities, slots, puzzles, omissions, seed };
+        let mut plan = Self {
+            settings,
+            kinds,
+            photography,
+            voices,
+            locales,
+            foreign,
+            entities,
+            slots,
+            puzzles,
+            omissions,
+            vocabulary: None,
+            seed,
+        };
         plan.fill_slots(&cases, keys)?;
+        let packs = plan.locales.iter().map(|at| &plan.voices[*at].people.pack);
+        plan.vocabulary = super::scorer::vocabulary_of(packs, &mut plan.omissions, inputs)?;
         Ok(plan)
     }
 

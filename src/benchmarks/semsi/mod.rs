@@ -120,8 +120,11 @@ fn plan(keys: &Keys, inputs: &mut Inputs, progress: &dyn Progress) -> Result<Blu
         full.iter().map(|one| settings.ask == Asked::Prompt || one.wording.question.is_some()).collect();
     keep(&mut full, &askable, Reason::NoQuestion, &mut rejects);
     let seed = Seed::new(settings.seed).named("semsi");
-    let (drawn, strata) =
-        settings.mix.draw(&full, settings.size, &taxonomy, seed.named("full"), &keys.location("mix.shares"))?;
+    let (drawn, strata) = if full.is_empty() {
+        Default::default()
+    } else {
+        settings.mix.draw(&full, settings.size, &taxonomy, seed.named("full"), &keys.location("mix.shares"))?
+    };
     keep(&mut full, &drawn, Reason::NotDrawn, &mut rejects);
     let rejected = prompts::rejected(&rejects, full.len());
     let why_none = format!("no claim gives a prompt ({})", rejected.as_deref().unwrap_or("there are no claims"));

@@ -9,6 +9,7 @@ use statrs::distribution::{ChiSquared, ContinuousCDF};
 use super::factors::Coded;
 use super::finding::{percent, quoted};
 use super::joint::Joint;
+use super::spellings;
 
 /// The significance level: an effect with a larger p-value is not reported.
 pub(super) const SIGNIFICANT: f64 = 0.001;
@@ -139,8 +140,7 @@ impl Factor {
         let margin = joint.margin(coded, None);
         let (own, rows) = (mix(coded, &margin), margin.iter().sum());
         let sizes = || own.values().copied();
-        let (total, most, least) =
-            (sizes().sum::<f64>(), sizes().fold(0.0, f64::max), sizes().fold(f64::MAX, f64::min));
+        let total: f64 = sizes().sum();
         let entropy = sizes().map(|count| count / total * (total / count).ln()).sum::<f64>();
         let present =
             (0..margin.len()).filter(|at| margin[*at] > 0 && coded.is_list && !coded.combinations[*at].is_empty());
@@ -155,13 +155,29 @@ impl Factor {
             column: coded.name.clone(),
             rows,
             missing: coded.combinations.iter().position(Vec::is_empty).map_or(0, |at| margin[at]),
-            imbalance_ratio: if own.is_empty() { 1.0 } else { most / least },
+            imbalance_ratio: imbalance_ratio(&own),
             normalised_entropy: if own.len() > 1 { entropy / (own.len() as f64).ln() } else { 0.0 },
             levels: levels(&own, rows, target),
             combinations: levels(&combinations, rows, None),
             distances: given.into_iter().chain(of_splits).flatten().collect(),
         }
     }
+
+    /// The same with all the spellings of a value counted under the most common one.
+    pub fn with_spellings_merged(&self) -> Self {
+        let mut by_value = BTreeMap::new();
+        for one in self.levels.iter().filter(|one| one.count > 0) {
+            by_value.entry(spellings::key(&one.level)).or_insert((one.level.clone(), 0.0)).1 += one.count as f64;
+        }
+        let merged: Mix = by_value.into_values().collect();
+        Self { imbalance_ratio: imbalance_ratio(&merged), levels: levels(&merged, self.rows, None), ..self.clone() }
+    }
+}
+
+/// The largest count over the smallest.
+fn imbalance_ratio(counts: &Mix) -> f64 {
+    let sizes = || counts.values().copied();
+    if counts.is_empty() { 1.0 } else { sizes().fold(0.0, f64::max) / sizes().fold(f64::MAX, f64::min) }
 }
 
 fn levels(counts: &Mix, rows: usize, target: Option<&Mix>) -> Vec<Level> {

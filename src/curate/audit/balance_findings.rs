@@ -1,7 +1,5 @@
 //! The findings about one factor: uneven or small groups, a mix that is off, and one value in several spellings.
 
-use std::collections::BTreeMap;
-
 use super::balance::{Comparison, Distance, Factor, Level, SIGNIFICANT, p_value};
 use super::finding::{Log, Severity, percent, quoted};
 use super::spellings;
@@ -30,20 +28,7 @@ impl Factor {
     /// note. What only a misspelt label causes is reported as that, and small groups are part of an imbalance.
     pub fn describe(&self, declares: bool, against: &str, log: &mut Log<'_>) {
         let present: Vec<&Level> = self.levels.iter().filter(|one| one.count > 0).collect();
-        let mut by_value = BTreeMap::new();
-        present.iter().for_each(|one| *by_value.entry(spellings::key(&one.level)).or_default() += one.count);
-        let respelt: Vec<usize> = by_value.into_values().collect();
-        let has_target = self.distances.iter().any(|distance| distance.from == Comparison::Target);
-        let has_small_groups =
-            !declares && self.rows >= SMALL_GROUP && respelt.iter().any(|count| *count < SMALL_GROUP);
-        let small_groups = self.small_groups(&present).filter(|_| has_small_groups);
-
-        if !has_target && are_uneven(&respelt) && self.imbalance_ratio >= UNEVEN {
-            self.describe_imbalance(&present, declares, small_groups.map(|(sentence, _)| sentence), log);
-        } else if let Some((sentence, extent)) = small_groups {
-            let smallest = present.last().map(|one| one.level.as_str());
-            log.say(Severity::Note, "small-groups", extent, sentence).naming(&self.column, smallest);
-        }
+        self.with_spellings_merged().describe_sizes(declares, log);
         self.describe_distances(against, log);
         self.describe_splits(present.len(), declares, log);
         let groups = spellings::groups(present.iter().map(|one| one.level.as_str()));
@@ -52,6 +37,20 @@ impl Factor {
             let listed = clipped(&groups.iter().map(listed).collect::<Vec<_>>().join("; "), 300);
             let message = format!("{} spells one value in several ways: {listed}.", quoted(&self.column));
             log.say(Severity::Warning, "spellings", 0.05, message).naming(&self.column, Some(first[1]));
+        }
+    }
+
+    fn describe_sizes(&self, declares: bool, log: &mut Log<'_>) {
+        let present: Vec<&Level> = self.levels.iter().collect();
+        let counts: Vec<usize> = present.iter().map(|one| one.count).collect();
+        let has_target = self.distances.iter().any(|distance| distance.from == Comparison::Target);
+        let has_small_groups = !declares && self.rows >= SMALL_GROUP && counts.iter().any(|count| *count < SMALL_GROUP);
+        let small_groups = self.small_groups(&present).filter(|_| has_small_groups);
+        if !has_target && are_uneven(&counts) {
+            self.describe_imbalance(&present, declares, small_groups.map(|(sentence, _)| sentence), log);
+        } else if let Some((sentence, extent)) = small_groups {
+            let smallest = present.last().map(|one| one.level.as_str());
+            log.say(Severity::Note, "small-groups", extent, sentence).naming(&self.column, smallest);
         }
     }
 

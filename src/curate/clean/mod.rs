@@ -46,6 +46,9 @@ pub struct CleanOptions {
     /// Whether near duplicates within a split stay, as prompts from one template should.
     #[serde(default)]
     pub keep_near_duplicates: bool,
+    /// Columns that must have a value. A row that is empty in one of them is removed.
+    #[serde(default)]
+    pub drop_missing: Vec<String>,
     /// How to read a table.
     #[serde(skip)]
     pub reading: ReadOptions,
@@ -91,7 +94,7 @@ pub fn clean(options: &CleanOptions) -> Result<Cleaned> {
         reading: &options.reading,
         content: &options.content,
         label: options.label.as_deref(),
-        named: &[],
+        named: &options.drop_missing,
     };
     let corpus = Corpus::open(std::slice::from_ref(&options.input), choices)?;
     corpus.require_rewritable(selection.table)?;
@@ -106,7 +109,11 @@ pub fn clean(options: &CleanOptions) -> Result<Cleaned> {
     }
 
     let other_name = other.as_ref().map_or("", |other| &other.name);
-    let removed = removals::decide(&own[0], &theirs, other_name, options.keep_near_duplicates);
+    let required = options.drop_missing.iter().map(|name| table.named(name, &Location::new("<option drop_missing>")));
+    let required = required.collect::<Result<Vec<_>>>()?;
+    let mut incomplete = table.own_rows();
+    incomplete.retain(|row| required.iter().any(|column| is_empty(column.cell(*row))));
+    let removed = removals::decide(&own[0], &incomplete, &theirs, other_name, options.keep_near_duplicates);
     let gone: HashSet<usize> = removed.iter().map(|removal| removal.row).collect();
     let gone_ids: HashSet<&str> = gone.iter().filter_map(|row| table.id(*row)).collect();
     let is_gone = |row: usize| {
@@ -124,6 +131,15 @@ pub fn clean(options: &CleanOptions) -> Result<Cleaned> {
     let mut notes: Vec<String> = [&corpus].into_iter().chain(&other).flat_map(|one| one.notes.clone()).collect();
     notes.push(rewriting::compared_by(table));
     notes.extend(table.labels().map(|labels| format!("the labels are in {}", quoted(&labels.name))));
+    for column in table.main_text().into_iter().chain(table.labels()) {
+        let count = kept.iter().filter(|row| is_empty(column.cell(**row))).count();
+        if count > 0 {
+            let (name, count, option) = (quoted(&column.name), number(count), spelt("<option drop_missing>"));
+            notes.push(format!(
+                "{name} is empty in {count} of the rows that stay; name it with {option} to remove them"
+            ));
+        }
+    }
     let near = removed.iter().filter(|removal| removal.reason == RemovalReason::NearDuplicate).count();
     if near >= MANY_NEAR_DUPLICATES.max(table.len() * MANY_NEAR_DUPLICATES_PERCENT / 100) {
         notes.push(spelt(
@@ -143,6 +159,10 @@ pub fn clean(options: &CleanOptions) -> Result<Cleaned> {
         kept,
         respeller,
     })
+}
+
+fn is_empty(cell: &str) -> bool {
+    ["", "[]"].contains(&cell.trim())
 }
 
 impl Cleaned {

@@ -20,6 +20,8 @@ choice! {
         SharedImage,
         /// Its person, e-mail address, phone or other identifier is in the other input.
         SharedPerson,
+        /// It has no value in a column that must have one.
+        MissingValue,
     }
 }
 
@@ -31,7 +33,7 @@ pub struct Removal {
     pub row: usize,
     /// Why it goes.
     pub reason: RemovalReason,
-    /// The id of the row that it repeats, or else where that stands, such as `line 12`.
+    /// The id of the row that it repeats, or else where that stands, such as `line 12`. Empty for a missing value.
     pub repeats: String,
     /// That row's split, or the other input.
     pub repeats_in: String,
@@ -42,6 +44,8 @@ enum Original {
     Own(usize),
     /// In the other input, by its id or place.
     Other(String),
+    /// It was not removed as a repeat.
+    None,
 }
 
 struct Cleaner<'a> {
@@ -51,12 +55,20 @@ struct Cleaner<'a> {
     removed: BTreeMap<usize, (RemovalReason, Original)>,
 }
 
-/// `theirs` are the tables of the other input, which is called `name`.
-pub(super) fn decide(content: &Content<'_>, theirs: &[Content<'_>], name: &str, keep_near: bool) -> Vec<Removal> {
+/// `theirs` are the tables of the other input, which is called `name`. The rows that are `incomplete` go first.
+pub(super) fn decide(
+    content: &Content<'_>,
+    incomplete: &[usize],
+    theirs: &[Content<'_>],
+    name: &str,
+    keep_near: bool,
+) -> Vec<Removal> {
     let table = content.table;
     let mut rows = table.own_rows();
     rows.sort_by_cached_key(|row| (precedence(&table.split(*row).split), table.split_of[*row]));
     let mut cleaner = Cleaner { content, rows, removed: BTreeMap::new() };
+    incomplete.iter().for_each(|row| cleaner.remove(*row, RemovalReason::MissingValue, Original::None));
+    cleaner.sweep();
     cleaner.remove_shared(theirs);
     cleaner.remove_exact();
     // A text is compared with only a few like it, so removing those may bring others to light.
@@ -68,6 +80,7 @@ pub(super) fn decide(content: &Content<'_>, theirs: &[Content<'_>], name: &str, 
     }
     let removal = |(row, (reason, original)): (&usize, &(RemovalReason, Original))| {
         let (repeats, repeats_in) = match original {
+            Original::None => Default::default(),
             Original::Other(other) => (other.clone(), name.to_owned()),
             Original::Own(own) => {
                 let own = if *reason == RemovalReason::ConflictingLabel { *own } else { cleaner.survivor(*own) };

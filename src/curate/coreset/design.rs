@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::Chosen;
 use super::allocation::{AllocationRule, Quotas};
+use super::factor::NONE;
 use super::matching::{Matching, Points};
 use super::rounding::bounds;
 use super::strata::Strata;
+use super::{Allocation, Chosen};
 use crate::base::seed::Seed;
 use crate::base::text::number;
 
@@ -24,6 +25,19 @@ pub struct Margin {
     pub share: f64,
     /// How many were chosen.
     pub chosen: usize,
+}
+
+impl Margin {
+    /// A warning about the rows that have no label in this column.
+    fn counts_as_a_label(&self) -> String {
+        format!(
+            "`{}` is empty or `{NONE}` in {} rows, which count as a label and give {} of the chosen rows. To leave out \
+             empty ones, run `privforge clean --drop-missing` first",
+            self.column,
+            number(self.rows),
+            number(self.chosen)
+        )
+    }
 }
 
 pub(super) struct Design {
@@ -86,6 +100,27 @@ impl Design {
                 number(short)
             ));
         }
+        if self.rule.allocation == Allocation::Equal {
+            warnings.extend(self.too_small_for_equal_shares(&shares[..*cells]));
+            warnings.extend(margins.iter().filter(|margin| margin.label == NONE).map(Margin::counts_as_a_label));
+        }
         (margins, warnings)
+    }
+
+    /// A warning if some cells have too few rows to give as many as the others. `shares` has each cell's.
+    fn too_small_for_equal_shares(&self, shares: &[f64]) -> Option<String> {
+        let most = shares.iter().copied().fold(0.0, f64::max).floor() as usize;
+        let rows = |cell: &usize| self.strata.tallies[*cell].rows;
+        let short: Vec<usize> = (0..shares.len()).filter(|cell| rows(cell) < most).collect();
+        let smallest = short.iter().copied().min_by_key(rows)?;
+        Some(format!(
+            "the strata are not equal: {} of {} have fewer than the {} rows that the largest gives. The smallest, {}, \
+             has {}",
+            number(short.len()),
+            number(shares.len()),
+            number(most),
+            self.strata.name_of_cell(smallest),
+            number(rows(&smallest))
+        ))
     }
 }

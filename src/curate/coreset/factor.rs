@@ -11,7 +11,7 @@ use crate::dataset::table::{self, DateOrder, LabelRule, Notation, ReadOptions, T
 const BINS: usize = 5;
 /// Numbers with no more values than this are taken for categories.
 const CATEGORIES: usize = 20;
-const NONE: &str = "none";
+pub(super) const NONE: &str = "none";
 
 pub(crate) struct Factor {
     pub(super) name: String,

@@ -47,9 +47,14 @@ impl Input {
             let dataset = StoredDataset::open(&options.input)?;
             inputs.note(&dataset.folder.join(MANIFEST))?;
             let first = dataset.manifest.splits.first().map_or("items", |split| &split.table);
-            let split = dataset.split(options.table.as_deref().unwrap_or(first), options.split.as_deref())?.clone();
+            let table_name = options.table.as_deref().unwrap_or(first);
+            let split = dataset.split_to_evaluate(table_name, options.split.as_deref())?.clone();
+            let has_others = dataset.manifest.splits.iter().filter(|other| other.table == table_name).count() > 1;
             let named = [Column { headers: &named, required: false }];
-            let table = dataset.table(&split, Request::up_to(Shape::Plain, &named, ReadOptions::DEFAULT))?;
+            let mut table = dataset.table(&split, Request::up_to(Shape::Plain, &named, ReadOptions::DEFAULT))?;
+            if has_others && options.split.is_none() {
+                table.notes.push(table::note_on_split(&split.split));
+            }
             (Origin::Dataset(dataset.into(), split), table)
         } else {
             named.extend(IMAGE_COLUMNS.iter().chain(&table::IDS));

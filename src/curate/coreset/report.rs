@@ -63,7 +63,7 @@ impl Coreset {
             vec![all[0].column.clone(), number(all.len()), number(empty), format!("{gap:.1}")]
         };
         if self.margins.len() <= MAX_LISTED_LABELS {
-            return aligned_table(&["stratum", "rows", "share", "chosen"], self.margins.iter().map(line));
+            return aligned_table(&["stratum", "rows", "quota", "chosen"], self.margins.iter().map(line));
         }
         let columns = self.margins.chunk_by(|a, b| a.column == b.column);
         aligned_table(&["column", "labels", "with no row", "largest gap in rows"], columns.map(summary))

@@ -30,6 +30,8 @@ pub(super) struct Strata {
     pub tallies: Vec<Tally>,
     /// Each is a column's name and one of its labels.
     pub labels: Vec<(String, String)>,
+    /// For each cell, its positions among `labels`.
+    labels_of_cell: Vec<Vec<usize>>,
     pub classes: Vec<Class>,
     pub class_of: Vec<usize>,
 }
@@ -39,17 +41,19 @@ impl Strata {
         let crossed = |row: usize| factors.iter().map(|factor| factor.rows[row]).collect::<Vec<_>>();
         let (cell_of, cells) = factorize((0..units.rows.len()).map(crossed));
         let mut labels = Vec::new();
-        let mut first_tallies = Vec::new();
+        let mut first_labels = Vec::new();
         for factor in factors {
-            first_tallies.push(cells.len() + labels.len());
+            first_labels.push(labels.len());
             labels.extend(factor.labels.iter().map(|label| (factor.name.clone(), label.clone())));
         }
         let whole = cells.len() + labels.len();
-        let tallies_of = |cell: &usize| {
-            let sets = factors.iter().zip(&cells[*cell]).map(|(factor, set)| &factor.sets[*set]);
-            let own = sets.zip(&first_tallies).flat_map(|(set, first)| set.iter().map(move |label| first + label));
-            own.chain([*cell, whole])
+        let labels_of = |cell: &Vec<usize>| {
+            let sets = factors.iter().zip(cell).map(|(factor, set)| &factor.sets[*set]);
+            sets.zip(&first_labels).flat_map(|(set, first)| set.iter().map(move |label| first + label)).collect()
         };
+        let labels_of_cell: Vec<Vec<usize>> = cells.iter().map(labels_of).collect();
+        let tallies_of =
+            |cell: &usize| labels_of_cell[*cell].iter().map(|label| cells.len() + label).chain([*cell, whole]);
 
         let (class_of, kinds) = factorize((0..units.len()).map(|unit| {
             let mut cells: Vec<usize> = units.rows_of(unit).iter().map(|row| cell_of[*row]).collect();
@@ -69,7 +73,13 @@ impl Strata {
                 tallies[*at].step = greatest_common_divisor(tallies[*at].step, *count);
             }
         }
-        Self { units, cells: cells.len(), cell_of, tallies, labels, classes, class_of }
+        Self { units, cells: cells.len(), cell_of, tallies, labels, labels_of_cell, classes, class_of }
+    }
+
+    /// Such as `topic=law, verdict=false`.
+    pub fn name_of_cell(&self, cell: usize) -> String {
+        let labels = self.labels_of_cell[cell].iter().map(|at| &self.labels[*at]);
+        labels.map(|(column, label)| format!("{column}={label}")).collect::<Vec<_>>().join(", ")
     }
 
     pub fn rows(&self) -> usize {

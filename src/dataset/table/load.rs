@@ -7,6 +7,7 @@ use super::folder::{self, FoundFile};
 use super::{ReadOptions, Request, Table, header_letters, is_same_header};
 use crate::base::content::Inputs;
 use crate::base::error::{Location, Result, suggest};
+use crate::base::option_names::spelt;
 
 /// Which table of several, and which split of it.
 #[derive(Clone, Copy, Default)]
@@ -48,8 +49,9 @@ impl Loader<'_> {
         self.load(sources, &Location::new(paths[0].display()))
     }
 
-    /// One split of the selected table. Fails if there are several splits and none is selected.
-    pub fn one_split(self, path: &Path) -> Result<Loaded> {
+    /// One split of the selected table. With none selected it takes `test` if there is also a `train`, and otherwise
+    /// fails if there are several.
+    pub fn one_split(mut self, path: &Path) -> Result<Loaded> {
         let location = Location::new(path.display());
         location.require(
             path.is_dir() || !path.exists() || self.selection.table.or(self.selection.split).is_none(),
@@ -59,6 +61,13 @@ impl Loader<'_> {
         let is_named = self.selection.table.is_some();
         let path = folder::json_beside_images(path).filter(|_| !is_named).unwrap_or(path.to_owned());
         let sources = folder::sources(&[path], self.request.options)?;
+        let wanted = self.selection.table.unwrap_or("items");
+        let has_split =
+            |name: &str| sources.iter().any(|file| file.split == name && ["", wanted].contains(&&*file.table));
+        let takes_test = self.selection.split.is_none() && has_split("train") && has_split("test");
+        if takes_test {
+            self.selection.split = Some("test");
+        }
         let mut tables = self.load(sources, &location)?;
         let names: Vec<&str> = tables.iter().map(|table| table.name.as_str()).collect();
         let problem = format!("the folder holds several tables: {}", names.join(", "));
@@ -67,7 +76,10 @@ impl Loader<'_> {
             problem,
             "give the path of one table's file, or use <option table> if the command has it",
         )?;
-        let loaded = tables.swap_remove(0);
+        let mut loaded = tables.swap_remove(0);
+        if takes_test {
+            loaded.table.notes.push(note_on_split("test"));
+        }
         let problem = format!("the folder holds several splits: {}", loaded.splits().join(", "));
         location.require(loaded.splits().len() == 1, problem, "name one with <option split>")?;
         Ok(loaded)
@@ -122,6 +134,11 @@ impl Loader<'_> {
         }
         Ok(table)
     }
+}
+
+/// Says which of several splits was taken by default.
+pub(crate) fn note_on_split(name: &str) -> String {
+    spelt(&format!("the rows are from the split `{name}`; <option split> chooses another"))
 }
 
 fn share_most_columns(a: &Table, b: &Table) -> bool {

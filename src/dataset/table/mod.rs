@@ -24,7 +24,7 @@ pub(crate) use folder::{FoundFile, is_table_name, json_beside_images, name_of};
 pub(crate) use frame::Table;
 pub(crate) use image::{IMAGES, ImageAt, find_image};
 pub(crate) use labels::{LabelRule, entries};
-pub(crate) use load::{Loaded, LoadedFile, Loader, Selection};
+pub(crate) use load::{Loaded, LoadedFile, Loader, Selection, note_on_split};
 pub use read::{DateOrder, DecimalMark, ReadOptions};
 pub(crate) use read::{Layout, Request, Shape, image_at, image_lists, images, open, open_by_id, read, read_whole};
 pub(crate) use text::Text;

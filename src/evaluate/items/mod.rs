@@ -253,11 +253,7 @@ fn read_dataset(
     columns: &[Column<'_>],
 ) -> Result<(Origin, Location, Vec<Row>)> {
     let table = source.table.as_deref().unwrap_or("items");
-    let mut split = dataset.split(table, source.split.as_deref())?;
-    // Figures on the rows that a model may have been trained on are seldom what is wanted.
-    if source.split.is_none() && split.split == "train" {
-        split = dataset.split(table, Some("test")).unwrap_or(split);
-    }
+    let split = dataset.split_to_evaluate(table, source.split.as_deref())?;
     let rows = dataset.rows(&split.table, Some(&split.split), columns)?;
     let (location, subset) = (dataset.location(), split.subset_of.is_some() || dataset.manifest.parent.is_some());
     Ok((Origin::Dataset(dataset.into(), subset), location, rows))

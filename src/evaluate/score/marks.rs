@@ -20,6 +20,8 @@ pub(crate) struct ItemMarks {
     pub status: Status,
     /// How it was asked, if that changes what the marks mean.
     pub condition: Option<String>,
+    /// What any of its runs got wrong, if the scorer says.
+    pub mistakes: Option<Vec<String>>,
 }
 
 /// One model's marks, in the order of the items; `None` where it has no response.
@@ -97,7 +99,15 @@ impl Marker<'_> {
             runs,
             status: replies.values().map(|reply| reply.status).min().unwrap_or(Status::Error),
             condition: (!conditions.is_empty()).then(|| conditions.join(", ")),
+            mistakes: self.mistakes(at, replies),
         }
+    }
+
+    fn mistakes(&self, at: usize, replies: &BTreeMap<String, Reply>) -> Option<Vec<String>> {
+        let answers = replies.values().filter(|reply| reply.status == Status::Ok);
+        let of_runs: Vec<_> = answers.filter_map(|reply| self.scorer.mistakes(at, reply.shown()?)).collect();
+        let mut seen = HashSet::new();
+        (!of_runs.is_empty()).then(|| of_runs.iter().flatten().filter(|text| seen.insert(*text)).cloned().collect())
     }
 
     fn without_verdict(&self, own: Marks) -> Marks {

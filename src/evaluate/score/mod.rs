@@ -68,7 +68,7 @@ pub(crate) fn score(options: &ScoreOptions, all: &[&'static Scoring], progress: 
     let design = design::design(&items, scoring)?;
     let twin = options.twin.as_ref().map(|twin| TwinItems::load(twin, options, (&items, scoring), &mut notes));
     let twin = twin.transpose()?;
-    let (mut models, first_twin) = read_models(options, &items, twin.as_ref(), &mut notes)?;
+    let (mut models, first_twin) = read_models(options, &items, scoring, twin.as_ref(), &mut notes)?;
     if !scorer.marks_cut_responses() {
         let runs = models.all.iter_mut().flat_map(|model| model.replies.values_mut());
         runs.flat_map(|runs| runs.values_mut()).for_each(Reply::set_aside_if_cut);
@@ -112,16 +112,17 @@ pub(crate) fn score(options: &ScoreOptions, all: &[&'static Scoring], progress: 
 fn read_models(
     options: &ScoreOptions,
     items: &Items,
+    scoring: &Scoring,
     twin: Option<&TwinItems>,
     notes: &mut Vec<String>,
 ) -> Result<(Models, Option<usize>)> {
     let (files, reading) = (options.labelled_responses()?, options.source.reading_of_others(Some(items)));
     let (own_files, twin_files) = files.split_at(options.responses.len());
     let setting = options.compared_factor().filter(|factor| twin.is_none() && !items.has(factor));
-    let mut models = responses::read(own_files, setting, &reading, items, notes)?;
+    let mut models = responses::read(own_files, setting, &reading, items, scoring, notes)?;
     let first_twin = twin.map(|_| models.all.len());
     if let Some(twin) = twin {
-        let mut twins = responses::read(twin_files, None, &reading, &twin.items, notes)?.all;
+        let mut twins = responses::read(twin_files, None, &reading, &twin.items, scoring, notes)?.all;
         twin.label(&mut models.all, &mut twins);
         models.all.append(&mut twins);
     }

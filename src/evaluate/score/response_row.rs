@@ -7,6 +7,8 @@ use super::shapes::{self, Sample};
 use crate::base::error::{Location, Result};
 use crate::base::text;
 use crate::dataset::table::{self, Column, Row, Table};
+use crate::evaluate::items::ItemRow;
+use crate::evaluate::scorer::Scoring;
 use crate::net::provider::{Finish, Visible, names_a_filter};
 
 /// In the order of [`ResponseRow`]'s fields. The first two are required. Our lmms-eval task logs under `items`.
@@ -100,7 +102,13 @@ impl ResponseRow {
     }
 
     /// With `may_echo`, even a row that `ask` wrote may start with its prompt.
-    pub fn samples(&self, prompt: &str, may_echo: bool, location: &Location) -> Result<Vec<Sample>> {
+    pub fn samples(
+        &self,
+        item: &ItemRow,
+        scoring: &Scoring,
+        may_echo: bool,
+        location: &Location,
+    ) -> Result<Vec<Sample>> {
         if self.response.starts_with(LMMS_EVAL_FAILURE) {
             let finish = if names_a_filter(&self.response) { Finish::Filter } else { Finish::Failure };
             return Ok(vec![Sample { finish, ..Sample::default() }]);
@@ -108,6 +116,9 @@ impl ResponseRow {
         let finish = self.finish(location)?;
         let is_wrapped = |value: &Value| self.is_nested || (!self.is_from_ask() && shapes::is_wrapping(value));
         let mut samples = match shapes::parse(&self.response).filter(is_wrapped) {
+            Some(value) if !shapes::is_wrapping(&value) && (scoring.is_json_answer)(item, &value) => {
+                vec![Sample::of_text(value.to_string())]
+            }
             Some(value) if finish != Finish::Failure => shapes::samples(&value).map_err(|problem| {
                 let hint = "give the response as text, or as a message with `content`; if it is JSON of your own, give \
                             that as text, as `json.dumps` does";
@@ -117,7 +128,7 @@ impl ResponseRow {
         };
         for sample in &mut samples {
             if may_echo || !self.is_from_ask() {
-                sample.text = without_prompt(&sample.text, prompt).to_owned();
+                sample.text = without_prompt(&sample.text, &item.prompt).to_owned();
             }
             sample.reasoned |= !table::is_missing(&self.reasoning);
             if sample.finish == Finish::Complete {

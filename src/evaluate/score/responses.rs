@@ -15,6 +15,7 @@ use crate::base::log::whole_length;
 use crate::dataset::table::{self, ReadOptions, Request};
 use crate::evaluate::items::{Items, Origin};
 use crate::evaluate::response::{FUNCTION, ROW_START};
+use crate::evaluate::scorer::Scoring;
 
 /// One file's rows.
 struct ResponseFile {
@@ -31,10 +32,11 @@ pub(super) fn read(
     compared: Option<&str>,
     reading: &ReadOptions,
     items: &Items,
+    scoring: &Scoring,
     notes: &mut Vec<String>,
 ) -> Result<Models> {
     let positions = items.all.iter().enumerate().map(|(at, item)| (item.id.as_str(), at)).collect();
-    let mut reader = Reader { items, positions, compared, models: Models::default(), notes };
+    let mut reader = Reader { items, scoring, positions, compared, models: Models::default(), notes };
     let mut opened = files.iter().map(|(path, _)| reader.open(path, reading)).collect::<Result<Vec<_>>>()?;
     batch_results::name_failures(opened.iter_mut().filter(|file| file.is_from_batch).flat_map(|file| &mut file.rows));
     opened.into_iter().zip(files).try_for_each(|(file, (_, label))| reader.add_file(file, *label))?;
@@ -44,6 +46,7 @@ pub(super) fn read(
 
 struct Reader<'a> {
     items: &'a Items,
+    scoring: &'a Scoring,
     positions: HashMap<&'a str, usize>,
     compared: Option<&'a str>,
     models: Models,
@@ -135,7 +138,7 @@ impl Reader<'_> {
         }
         let position = self.models.find_or_add(model, settings)?;
         // A function may give all that `generate` returned, which starts with the prompt.
-        let samples = row.samples(&self.items.all[at].prompt, recorded["provider"] == FUNCTION, location)?;
+        let samples = row.samples(&self.items.all[at], self.scoring, recorded["provider"] == FUNCTION, location)?;
         for (number, sample) in samples.iter().enumerate() {
             let mut reply = Reply::new(sample, location.clone());
             reply.earlier = row.earlier_replies();

@@ -13,6 +13,7 @@ use super::replies::ModelReplies;
 use super::tables::Table;
 use super::{ScoreOptions, warnings};
 use crate::base::error::{Error, Location, Result};
+use crate::base::option_names::spelt;
 use crate::base::text;
 use crate::dataset::row::Kind;
 use crate::dataset::table::{self, Output};
@@ -81,7 +82,7 @@ impl Scores {
         marking: Marking,
         comparison: Option<&Comparison>,
         options: &ScoreOptions,
-        notes: Vec<String>,
+        mut notes: Vec<String>,
     ) -> Result<Self> {
         let (Marking { scoring, items, all_marks, pairs, .. }, figures) = (&marking, marking.figures());
         let (parts, compared) = (figures.groups(&[]), &scoring.headline()[..scoring.compared]);
@@ -104,12 +105,17 @@ impl Scores {
         let own = scoring.factors.iter().chain(varied).filter(|column| options.by != [**column]);
         let factor =
             |column: &&str| (format!("By {column}"), figures.rates(&figures.groups_by(column), scoring.headline()));
+        let mut language_gaps = Vec::new();
         if scoring.factors.contains(&"locale") || (scoring.never_pooled.is_empty() && figures.items.has("locale")) {
-            lists.push((
-                "Gaps between languages, paired by case",
-                figures.language_gaps(compared, options.baseline_language())?,
+            language_gaps = figures.language_gaps(compared, options.baseline_language())?;
+        }
+        if options.baseline.is_some() && comparison.is_none() && language_gaps.is_empty() {
+            notes.push(spelt(
+                "<option baseline> changes nothing here: gaps are paired by question, and no question is paired \
+                 across languages. For a figure in each language, use <option by>",
             ));
         }
+        lists.push(("Gaps between languages, paired by case", language_gaps));
         let within = if cells.is_empty() { &parts } else { &cells };
         let gaps = comparison.map(|comparison| comparison.gaps(&figures, within, compared)).unwrap_or_default();
         if let Some(factor) = options.compared_factor().filter(|_| comparison.is_some() && gaps.is_empty()) {
@@ -126,14 +132,15 @@ impl Scores {
         };
         let clusters =
             if scoring.clusters.0.iter().any(|column| items.has(column)) { scoring.clusters.1 } else { "item" };
+        let crossed = figures.rates(&cells, &scoring.metrics());
+        let of_model = |model_marks| warnings::warnings(model_marks, scoring, &headline, &further);
+        let mut warnings: Vec<String> = all_marks.iter().flat_map(of_model).collect();
+        warnings.extend(warnings::rough_groups(&crossed, &headline));
         Ok(Self {
             notes,
-            warnings: all_marks
-                .iter()
-                .flat_map(|model_marks| warnings::warnings(model_marks, scoring, &headline, &further))
-                .collect(),
+            warnings,
             factors: own.map(factor).collect(),
-            crossed: figures.rates(&cells, &scoring.metrics()),
+            crossed,
             crossed_differences: figures.differences(pairs, &cells, compared),
             method: format!("{method}Brackets hold 95% intervals, clustered by {clusters}."),
             inputs: options.inputs(scoring),
@@ -172,12 +179,14 @@ impl Scores {
                 let row = [item.id.as_str(), &model_marks.model].map(Value::from).into_iter().chain(values);
                 let truncated = marked.status == Status::Truncated;
                 row.chain([marked.status.to_string().into(), marked.condition.clone().into(), truncated.into()])
+                    .chain(scoring.mistakes_column.map(|_| marked.mistakes.clone().into()))
                     .collect()
             }));
         }
         let texts = |names: [&'static str; 2]| names.map(|name| (name, Kind::Text));
         let columns = texts(["id", "model"]).into_iter().chain(marks.iter().map(|name| (*name, Kind::Float)));
         let columns = columns.chain(texts(["status", "condition"])).chain([("truncated", Kind::Bool)]);
+        let columns = columns.chain(scoring.mistakes_column.map(|name| (name, Kind::List(Kind::Text.into()))));
         table::write_table(output, &self.inputs, &table::Table::of_json(columns, &rows)?)
     }
 

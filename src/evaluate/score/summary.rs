@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::Scores;
 use super::figures::Figure;
-use super::tables::{Table, by_row};
+use super::groups::LANGUAGE;
+use super::tables::{Table, by_row, markdown_text};
 use crate::base::error::{Location, Result, suggest};
 use crate::base::output;
 use crate::base::text::squeeze;
@@ -23,8 +24,8 @@ pub struct SummaryOptions {
     /// A column of the items whose levels become the table's columns. It must be in the scores' `by`, or be one of the
     /// benchmark's own factors.
     pub pivot: Option<String>,
-    /// The metric that fills a pivot; by default the first that has a value.
-    pub metric: Option<String>,
+    /// The metrics to show; by default all. A pivot shows one, by default the first that has a value.
+    pub metrics: Vec<String>,
     /// Leave the intervals out of Markdown and LaTeX.
     pub no_intervals: bool,
 }
@@ -59,7 +60,8 @@ impl Scores {
                 self.summary(options, Style::Exact)?.rows.iter().try_for_each(|row| table::csv_line(row, &mut bytes))?
             }
             "md" | "markdown" => {
-                let caption = options.pivot.as_ref().map(|_| format!("\n{caption}\n")).unwrap_or_default();
+                let caption =
+                    options.pivot.as_ref().map(|_| format!("\n{}\n", markdown_text(&caption))).unwrap_or_default();
                 bytes = (self.summary(options, Style::Readable)?.markdown() + &caption).into_bytes();
             }
             "tex" | "latex" => {
@@ -97,8 +99,9 @@ impl Scores {
         let mut caption = String::new();
         if let Some(column) = &options.pivot {
             let metric = self.pivot_metric(options)?;
+            let counts = counts_by_level(&self.pivot_cells(column, metric));
             let column = column.replace(|c: char| !c.is_alphanumeric(), " ");
-            caption = format!("{}, by {column}.", self.header(metric.name, metric.unit));
+            caption = format!("{}, by {column}. Each cell's n: {counts}.", self.header(metric.name, metric.unit));
         }
         if !options.no_intervals {
             caption += " Brackets hold 95% intervals.";
@@ -107,18 +110,13 @@ impl Scores {
     }
 
     fn summary(&self, options: &SummaryOptions, style: Style) -> Result<Table> {
-        let has_pivot = options.pivot.is_some();
-        Location::new("<option metric>").require(
-            has_pivot || options.metric.is_none(),
-            "there is no pivot",
-            "add <option pivot>",
-        )?;
-        let scoring = self.marking.scoring;
-        let rates = |figures| Table::of_rates(figures, &scoring.metrics(), scoring, style == Style::Exact);
+        let (scoring, metrics) = (self.marking.scoring, self.chosen_metrics(options)?);
+        let rates = |figures| Table::of_rates(figures, &metrics, scoring, style == Style::Exact);
         let mut table = match &options.pivot {
             Some(column) => self.pivot(column, self.pivot_metric(options)?, style)?,
-            None if !self.compared.is_empty() => self.comparison(style),
+            None if !self.compared.is_empty() => self.comparison(&metrics, style)?,
             None if !self.crossed.is_empty() => rates(&self.crossed),
+            None if !options.metrics.is_empty() => rates(&self.headline),
             None => {
                 let (mut table, headline) = (rates(&self.headline), Vec::from_iter(&self.headline));
                 self.add_controls(&mut table, &by_row(&headline), style);
@@ -126,19 +124,38 @@ impl Scores {
             }
         };
         if style == Style::Readable {
-            self.make_readable(&mut table, options.no_intervals);
+            self.make_readable(&mut table, options);
         }
         Ok(table)
     }
 
+    /// Those that the user named, or else all.
+    fn chosen_metrics(&self, options: &SummaryOptions) -> Result<Vec<Metric>> {
+        let all = self.marking.scoring.metrics();
+        let given = || all.iter().filter(|metric| self.headline.iter().any(|figure| figure.metric == metric.name));
+        let named = |name: &String| {
+            given().find(|metric| metric.name == name).copied().ok_or_else(|| {
+                let hint = suggest(name, given().map(|metric| metric.name));
+                Location::new("<option metric>").error(format_args!("these scores have no `{name}`"), hint)
+            })
+        };
+        if options.metrics.is_empty() { Ok(all.clone()) } else { options.metrics.iter().map(named).collect() }
+    }
+
     fn pivot_metric(&self, options: &SummaryOptions) -> Result<Metric> {
-        let Some(name) = &options.metric else { return Ok(self.lead()) };
-        let metrics = self.marking.scoring.metrics();
-        let given = || metrics.iter().filter(|metric| self.headline.iter().any(|figure| figure.metric == metric.name));
-        given().find(|metric| metric.name == name).copied().ok_or_else(|| {
-            let hint = suggest(name, given().map(|metric| metric.name));
-            Location::new("<option metric>").error(format_args!("these scores have no `{name}`"), hint)
-        })
+        let hint = "name one, or use <option by> in place of <option pivot>";
+        Location::new("<option metric>").require(options.metrics.len() <= 1, "a pivot shows one metric", hint)?;
+        Ok(if options.metrics.is_empty() { self.lead() } else { self.chosen_metrics(options)?[0] })
+    }
+
+    /// A figure for each model, each group of the other columns and each level of `column`, which is its last factor.
+    fn pivot_cells(&self, column: &str, metric: Metric) -> Vec<Figure> {
+        let figures = self.marking.figures();
+        figures.rates(&figures.groups(&[self.other_columns(column), vec![column.to_owned()]].concat()), &[metric])
+    }
+
+    fn other_columns(&self, pivot: &str) -> Vec<String> {
+        self.by.iter().filter(|name| !name.eq_ignore_ascii_case(pivot)).cloned().collect()
     }
 
     /// A row for each model and each group of the other columns, and a column for each level of `column`.
@@ -149,12 +166,10 @@ impl Scores {
             format_args!("the scored items have no column `{column}`"),
             "name a column of the items, and add it to <option by>",
         )?;
-        let others: Vec<String> = self.by.iter().filter(|name| !is_column(name)).cloned().collect();
-        let cells = figures.rates(&figures.groups(&[&others[..], &[column.to_owned()]].concat()), &[metric]);
+        let (others, cells) = (self.other_columns(column), self.pivot_cells(column, metric));
         // Modes and variants are never pooled, so they have no total.
         let has_total = !self.marking.scoring.plain_levels().any(|(own, _)| is_column(own));
         let totals = if has_total { figures.rates(&figures.groups(&others), &[metric]) } else { Vec::new() };
-        let level = |cell: &Figure| cell.factors.last().map(|(_, level)| level.clone()).unwrap_or_default();
 
         let (mut labels, mut levels) = (Vec::<Figure>::new(), Vec::new());
         let mut rows: Vec<Vec<&Figure>> = Vec::new();
@@ -186,6 +201,9 @@ impl Scores {
         for own in &levels {
             let column: Vec<_> = rows.iter().map(|row| row.iter().copied().find(|cell| level(cell) == *own)).collect();
             add_figures(&mut table, own, &column, style);
+            if style == Style::Exact {
+                table.add_column(&format!("{own}_n"), column.iter().map(|cell| cell.map(|cell| cell.n).into()));
+            }
         }
         if totals.iter().any(Option::is_some) {
             add_figures(&mut table, "all", &totals, style);
@@ -195,8 +213,12 @@ impl Scores {
     }
 
     /// A row for each model, group and level, and a column for each metric's gap.
-    fn comparison(&self, style: Style) -> Table {
-        let gaps = Vec::from_iter(&self.compared);
+    fn comparison(&self, metrics: &[Metric], style: Style) -> Result<Table> {
+        let is_shown =
+            |gap: &&Figure| metrics.iter().any(|metric| gap.metric.strip_suffix("_gap") == Some(metric.name));
+        let gaps: Vec<&Figure> = self.compared.iter().filter(is_shown).collect();
+        let hint = "leave it out to see the metrics that are";
+        Location::new("<option metric>").require(!gaps.is_empty(), "none of these metrics is compared", hint)?;
         let rows = by_row(&gaps);
         let firsts: Vec<&Figure> = rows.iter().map(|row| row[0]).collect();
         let mut table = Table::of_labels(&firsts, self.marking.scoring);
@@ -204,7 +226,7 @@ impl Scores {
         table.labels += 1;
         add_counts(&mut table, &Vec::from_iter(firsts.iter().map(|first| vec![*first])), style);
         self.add_by_metric(&mut table, &Vec::from_iter(rows.iter().map(|row| row.to_vec())), style);
-        table
+        Ok(table)
     }
 
     /// Adds the controls that hold for all the figures of a row.
@@ -243,11 +265,13 @@ impl Scores {
         }
     }
 
-    fn make_readable(&self, table: &mut Table, no_intervals: bool) {
+    fn make_readable(&self, table: &mut Table, options: &SummaryOptions) {
         let (scoring, labels) = (self.marking.scoring, table.labels);
+        let is_by_language = options.pivot.as_deref().is_some_and(|column| LANGUAGE.contains(&column));
         for header in &mut table.rows[0] {
             *header = match header.as_str().unwrap_or("") {
                 "n" => continue,
+                code if is_by_language && code.len() <= 3 && code != "all" => continue,
                 count @ ("truncated" | "unscored") => format!("n {count}"),
                 name => match (name.strip_suffix(" %"), name.strip_suffix("_sd")) {
                     (Some(metric), _) => self.header(metric, Unit::Percent),
@@ -257,12 +281,32 @@ impl Scores {
             }
             .into();
         }
-        for cell in table.rows[1..].iter_mut().flat_map(|row| &mut row[labels..]).filter(|_| no_intervals) {
+        for cell in table.rows[1..].iter_mut().flat_map(|row| &mut row[labels..]).filter(|_| options.no_intervals) {
             if let Some((value, _)) = cell.as_str().and_then(|text| text.split_once(" [")) {
                 *cell = value.into();
             }
         }
     }
+}
+
+/// The level of the pivot's column that one of its cells is at.
+fn level(cell: &Figure) -> String {
+    cell.factors.last().map(|(_, level)| level.clone()).unwrap_or_default()
+}
+
+/// Such as `en 120, es 28 to 30`.
+fn counts_by_level(cells: &[Figure]) -> String {
+    let mut ranges: Vec<(String, usize, usize)> = Vec::new();
+    for cell in cells {
+        match ranges.iter_mut().find(|(own, ..)| *own == level(cell)) {
+            Some((_, least, most)) => (*least, *most) = (cell.n.min(*least), cell.n.max(*most)),
+            None => ranges.push((level(cell), cell.n, cell.n)),
+        }
+    }
+    let spell = |(level, least, most): (String, usize, usize)| {
+        if least == most { format!("{level} {least}") } else { format!("{level} {least} to {most}") }
+    };
+    ranges.into_iter().map(spell).collect::<Vec<_>>().join(", ")
 }
 
 /// Adds `n`, and the counts of what was left out. Each is the sum over a row's figures.

@@ -11,6 +11,11 @@ pub(crate) fn percent(value: f64) -> String {
     Unit::Fraction.spelt(value)
 }
 
+/// `text` with no character that Markdown would act on.
+pub(super) fn markdown_text(text: &str) -> String {
+    text.chars().map(|c| if "\\`*_[]<>|&~$".contains(c) { format!("\\{c}") } else { c.into() }).collect()
+}
+
 type Count = fn(&Figure) -> usize;
 
 /// Text in its first `labels` columns, and numbers in the rest. The first row is the header.
@@ -137,10 +142,7 @@ impl Table {
     }
 
     pub fn markdown(&self) -> String {
-        let escape = |text: &str| {
-            text.chars().map(|c| if "\\`*_[]<>|&~$".contains(c) { format!("\\{c}") } else { c.into() }).collect()
-        };
-        let mut lines = self.lines(escape, "| ", " | ", " |");
+        let mut lines = self.lines(markdown_text, "| ", " | ", " |");
         lines.insert(1, format!("|{}{}", "---|".repeat(self.labels), "---:|".repeat(self.rows[0].len() - self.labels)));
         lines.join("\n") + "\n"
     }

@@ -1,5 +1,7 @@
 //! Says how responses were counted, and why a headline figure may not be what it seems.
 
+use std::collections::HashSet;
+
 use super::figures::Figure;
 use super::marks::ModelMarks;
 use super::tables::percent;
@@ -17,19 +19,41 @@ pub(super) fn accounting(model_marks: &ModelMarks, items: &Items, scoring: &Scor
     let [answered, blocked, truncated, failed] =
         [Status::Ok, Status::Blocked, Status::Truncated, Status::Error].map(count);
     let all = items.chosen().count();
-    let (block, silence) = (scoring.blocked_counts_as, scoring.empty_counts_as);
+    let silence = scoring.empty_counts_as;
     let empty = if model_marks.empty > 0 {
         format!(" {} empty answers count as {silence}.", model_marks.empty)
     } else {
         String::new()
     };
     let further = (scoring.further_note)(model_marks).map(|note| format!(" {note}")).unwrap_or_default();
-    format!(
-        "{}: of {all} items, {answered} answered and {blocked} blocked by the provider ({block}); {truncated} \
-         truncated, {failed} failed and {} missing (left out).{empty}{further}",
-        model_marks.model,
-        all - answered - blocked - truncated - failed
-    )
+    let mut counts = vec![format!("{answered} answered")];
+    if blocked > 0 {
+        counts.push(format!("{blocked} blocked by the provider ({})", scoring.blocked_counts_as));
+    }
+    let missing = all - answered - blocked - truncated - failed;
+    for (count, cause) in [(truncated, "truncated"), (failed, "failed"), (missing, "missing")] {
+        if count > 0 {
+            counts.push(format!("{count} {cause} (left out)"));
+        }
+    }
+    format!("{}: of {all} items, {}.{empty}{further}", model_marks.model, counts.join(", "))
+}
+
+/// A warning if some of `groups` have few clusters, unless one of the `headline` has as few and so has its own.
+pub(super) fn rough_groups(groups: &[Figure], headline: &[Figure]) -> Option<String> {
+    let lead = &headline.first()?.metric;
+    let is_rough = |figure: &&Figure| figure.metric == *lead && (1..FEWEST_CLUSTERS).contains(&figure.clusters);
+    if headline.iter().any(|figure| is_rough(&figure)) {
+        return None;
+    }
+    let rough: Vec<&Figure> = groups.iter().filter(is_rough).collect();
+    let smallest = rough.iter().min_by_key(|figure| figure.clusters)?;
+    let count = rough.iter().map(|figure| &figure.group).collect::<HashSet<_>>().len();
+    Some(format!(
+        "the interval is rough in {count} of the groups, with fewer than {FEWEST_CLUSTERS} independent clusters; the \
+         smallest is {} ({})",
+        smallest.group, smallest.clusters
+    ))
 }
 
 pub(super) fn warnings(

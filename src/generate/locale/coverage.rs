@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::texts::{TODO, Texts};
+use super::texts::{TODO, Texts, is_under};
 use crate::base::error::{Error, Location};
 use crate::base::text::code_span;
 
@@ -19,9 +19,7 @@ impl MissingText {
     pub fn first_of(keys: &[impl AsRef<str>], texts: &Texts, file: &'static str) -> Option<Self> {
         let all = texts.list();
         let key = keys.iter().map(AsRef::as_ref).find_map(|key| {
-            let is_inside =
-                |own: &str| own.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']));
-            let inside: Vec<_> = all.iter().filter(|(own, _)| is_inside(own)).collect();
+            let inside: Vec<_> = all.iter().filter(|(own, _)| is_under(own, key)).collect();
             if inside.is_empty() {
                 return Some(key.to_owned());
             }

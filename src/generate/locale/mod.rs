@@ -30,7 +30,7 @@ pub(crate) use numbering::{Holder, Scheme};
 pub(crate) use pack_file::{AFFAIRS_TEXTS, Drawn, LABELS_FILE, LIFE_FILE, PackFile, SETTINGS_FILE};
 pub(crate) use places::{Area, Town};
 pub(crate) use review::{REVIEWED, Reviews};
-pub(crate) use texts::{TODO, Texts, is_still_english, is_untranslated};
+pub(crate) use texts::{TODO, Texts, is_still_english, is_under, is_untranslated};
 
 use crate::base::choice::choice;
 use crate::base::config;
@@ -226,10 +226,14 @@ impl Pack {
     }
 }
 
+/// The code of the language of the pack in `folder`, which may have faults.
+pub(crate) fn language_of_pack(folder: &Folder) -> Result<String> {
+    Ok(SETTINGS_FILE.read(folder, &mut Inputs::default())?.by_key().remove("language").unwrap_or_default())
+}
+
 /// Whether the pack in `folder` is in English, and so needs no labels for the built-in templates.
 pub(crate) fn is_english(folder: &Folder) -> Result<bool> {
-    let settings = SETTINGS_FILE.read(folder, &mut Inputs::default())?.by_key();
-    Ok(settings.get("language").is_some_and(|language| language == "en"))
+    Ok(language_of_pack(folder)? == "en")
 }
 
 /// Fails unless `code` looks like `he_IL`. It goes into ids and file names, so it may hold nothing else.

@@ -8,6 +8,12 @@ use crate::base::check_digit::Check;
 use crate::base::choice::choice;
 use crate::base::error::{Location, Result};
 use crate::base::pattern::{Choice, Pattern, Piece, SEX};
+use crate::base::seed::Seed;
+
+/// Where a check skips a symbol, a value is one of so many neighbours. Two that differ in one digit never both have it.
+const CANDIDATES: u64 = 4;
+/// How many values of such a scheme are tried when a pack is loaded.
+const TRIED_FOR_SKIPS: u64 = 1000;
 
 choice! {
     /// Which numbers and addresses people are given.
@@ -55,7 +61,20 @@ impl Scheme {
             "this pattern could produce a real person's identifier",
             "give a `reserved` pattern, or a {check}",
         )?;
-        self.check.iter().chain(&self.second_check).try_for_each(|check| check.validate(&location.key("check")))
+        self.check.iter().chain(&self.second_check).try_for_each(|check| check.validate(&location.key("check")))?;
+        let mode = Identifiers::Realistic;
+        let tried = if self.candidates(mode) > 1 { self.capacity(mode).min(TRIED_FOR_SKIPS) } else { 0 };
+        location.require(
+            self.capacity(mode) > 0 && (0..tried).all(|index| self.issued(mode, index, Holder::default()).is_some()),
+            "`skip` rules out too many numbers",
+            "start the pattern with a range of digits that the check depends on",
+        )
+    }
+
+    /// How many neighbouring numbers each value is chosen from, so that one of them is issued.
+    fn candidates(&self, mode: Identifiers) -> u64 {
+        let has_skip = self.check.iter().chain(&self.second_check).any(Check::has_skipped_symbol);
+        if has_skip && mode == Identifiers::Realistic { CANDIDATES } else { 1 }
     }
 
     fn numbering(&self, mode: Identifiers) -> &Numbering {
@@ -64,12 +83,28 @@ impl Scheme {
 
     /// How many different values there are, whoever holds them.
     pub fn capacity(&self, mode: Identifiers) -> u64 {
-        self.numbering(mode).capacity
+        self.numbering(mode).capacity / self.candidates(mode)
     }
 
     /// The value numbered `index`, below the capacity. A reserved check is wrong on purpose.
     pub fn nth(&self, mode: Identifiers, index: u64, holder: Holder) -> String {
+        match self.candidates(mode) {
+            1 => self.write(mode, index, holder).0,
+            count => self.issued(mode, index, holder).unwrap_or_else(|| self.write(mode, index * count, holder).0),
+        }
+    }
+
+    /// One of the candidates for `index` that has no skipped check. Each index starts at another, for variety.
+    fn issued(&self, mode: Identifiers, index: u64, holder: Holder) -> Option<String> {
+        let first = Seed::new(index).stream("candidate").below(CANDIDATES);
+        let numbers = (0..CANDIDATES).map(|turn| index * CANDIDATES + (first + turn) % CANDIDATES);
+        numbers.map(|number| self.write(mode, number, holder)).find(|(_, is_skipped)| !is_skipped).map(|(text, _)| text)
+    }
+
+    /// The pattern's value numbered `index`, and whether its check is one that is skipped.
+    fn write(&self, mode: Identifiers, index: u64, holder: Holder) -> (String, bool) {
         let (mut text, mut rest, mut check) = (String::with_capacity(20), index, self.check.as_ref());
+        let mut is_skipped = false;
         for part in &self.numbering(mode).parts {
             // A division is slow, and fixed text needs none.
             let digit;
@@ -91,12 +126,13 @@ impl Scheme {
                 NumberPiece::OneRepeat => text.extend(one_repeat(digit).into_iter().map(char::from)),
                 NumberPiece::Check => {
                     let fault = (mode == Identifiers::Reserved).then_some(index);
+                    is_skipped |= check.is_some_and(|check| check.skips(&text));
                     text += &check.map(|check| check.of(&text, fault)).unwrap_or_default();
                     check = self.second_check.as_ref().or(check);
                 }
             }
         }
-        text
+        (text, is_skipped)
     }
 }
 
@@ -256,6 +292,24 @@ mod tests {
         let holder = |year| Holder { birth_date: NaiveDate::from_ymd_opt(year, 3, 1).unwrap(), female: true };
         assert_eq!([1990, 2001].map(|year| id.nth(Identifiers::Realistic, 0, holder(year))), ["9003-26", "0103-42"]);
         assert_eq!(id.nth(Identifiers::Reserved, 0, holder(1990)), "9003-27");
+    }
+
+    #[test]
+    fn a_dutch_number_passes_the_eleven_test_and_never_has_the_skipped_check() {
+        let check = "check = { weights = [2, 3, 4, 5, 6, 7, 8, 9], modulus = 11, symbols = '0123456789X', skip = 'X' }";
+        let id = scheme("{10000000-10019999}{check}", check).unwrap();
+        id.validate(&Location::new("")).unwrap();
+        for (mode, passes) in [(Identifiers::Realistic, true), (Identifiers::Reserved, false)] {
+            let all: std::collections::BTreeSet<_> =
+                (0..id.capacity(mode)).map(|index| id.nth(mode, index, Holder::default())).collect();
+            assert!(all.len() >= 5000 && all.len() as u64 == id.capacity(mode));
+            for value in all {
+                let digits = value.chars().map(|c| c.to_digit(10).unwrap() as i32);
+                let sum: i32 = digits.zip([9, 8, 7, 6, 5, 4, 3, 2, -1]).map(|(digit, weight)| digit * weight).sum();
+                assert_eq!(sum % 11 == 0, passes, "{value}");
+            }
+        }
+        assert!(scheme("{A-Z}{0000-9999}{check}", check).unwrap().validate(&Location::new("")).is_err());
     }
 
     #[test]

@@ -25,6 +25,8 @@ pub(crate) struct PackFile {
     pub context: &'static str,
     /// Whether a pack is expected to have the file only once it has begun it.
     pub is_optional: bool,
+    /// Whether a pack in the language with this code needs the file.
+    pub is_needed_in: fn(&str) -> bool,
     /// Whether no person can be made while one of its texts is missing.
     pub is_required: bool,
     /// Whether each text translates the English one with the same key. A country's streets do not.
@@ -50,6 +52,7 @@ impl PackFile {
             name,
             context: "",
             is_optional: false,
+            is_needed_in: |_| true,
             is_required: false,
             is_translation: true,
             is_language: |_| true,
@@ -102,6 +105,7 @@ pub(crate) static SETTINGS_FILE: PackFile = PackFile {
 
 pub(crate) static LABELS_FILE: PackFile = PackFile {
     context: "A label or a sentence that is printed on a form. Keep it short.",
+    is_needed_in: |language| language != "en",
     blank_is_missing: true,
     drawn: |_| Drawn::Printed,
     ..PackFile::new("labels")

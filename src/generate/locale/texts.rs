@@ -18,6 +18,11 @@ pub(crate) fn is_untranslated(text: &str) -> bool {
     text.trim().is_empty() || text.starts_with(TODO)
 }
 
+/// Whether `key` is `outer`, or lies in the list or table of that name.
+pub(crate) fn is_under(key: &str, outer: &str) -> bool {
+    key.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
 /// Whether `text` is its `english` original, and too long for that to be chance.
 pub(crate) fn is_still_english<'a>(text: &'a str, english: &'a str) -> bool {
     let prose = || regex!(r"\{[^}]*\}").replace_all(english, "");

@@ -76,7 +76,7 @@ record! {
         spans: Option<Vec<Span>>,
         /// The other values in it that are about the person.
         related_spans: Option<Vec<Span>>,
-        printed: Vec<Printed>,
+        printed: Option<Vec<Printed>>,
     }
 }
 
@@ -143,7 +143,7 @@ impl PageRow {
             text: transcript.map(|transcript| transcript.text().to_owned()),
             spans: transcript.map(|transcript| transcript.spans.clone()),
             related_spans: transcript.map(|transcript| transcript.related_spans.clone()),
-            printed: transcript.map(|transcript| transcript.printed(&fields, size)).unwrap_or_default(),
+            printed: transcript.map(|transcript| transcript.printed(&fields, size)),
             fields,
         }
     }

@@ -15,7 +15,7 @@ use crate::base::environment::{is_name, variable};
 use crate::base::error::{Error, Location, Result};
 use crate::base::progress::Progress;
 use crate::base::text::{self, regex};
-use crate::net::http::{Client, Failure, Reply, Retry};
+use crate::net::http::{Client, Failure, Reply, Retry, is_local};
 
 /// The shortest secret that is hidden in a model's answer. A shorter key is a placeholder, such as vLLM's `EMPTY`, and
 /// hiding it would corrupt ordinary words.
@@ -57,6 +57,8 @@ pub(crate) struct Endpoint<'a> {
     headers: HeaderMap,
     /// The name of the environment variable for the key, if a key is required and it is not set.
     missing_key_variable: Option<String>,
+    /// Whether the provider's usual key is set, and is not sent because the server is somebody else's.
+    is_key_withheld: bool,
     secrets: Vec<String>,
     /// Whether the server has answered this model, in this run or an earlier one.
     key_accepted: AtomicBool,
@@ -75,9 +77,14 @@ impl<'a> Endpoint<'a> {
         let is_official_host = Url::parse(defaults.url).is_ok_and(|official| official.host() == url.host());
         let named = server.key_variable.as_deref();
         let names = named.as_ref().map_or(defaults.key_variables, std::slice::from_ref);
-        let key = names.iter().find_map(|name| variable(name));
+        let mut key = names.iter().find_map(|name| variable(name));
+        let own_servers = [Some(defaults.url.to_owned()), variable(defaults.url_variable)];
+        let is_key_withheld = key.is_some() && named.is_none() && !may_have_usual_key(&url, &own_servers);
+        if is_key_withheld {
+            key = None;
+        }
         let missing_key_variable =
-            (key.is_none() && (is_official_host || named.is_some())).then(|| names[0].to_owned());
+            (key.is_none() && !is_key_withheld && (is_official_host || named.is_some())).then(|| names[0].to_owned());
         let mut headers: Vec<(&str, String)> = api.headers(key.as_deref(), model);
         headers.push(("content-type", "application/json".to_owned()));
         let mut secrets: Vec<String> = key.into_iter().chain(url.password().map(str::to_owned)).collect();
@@ -102,6 +109,7 @@ impl<'a> Endpoint<'a> {
             limit_name: AtomicUsize::new(0),
             headers: header_map(headers)?,
             missing_key_variable,
+            is_key_withheld,
             secrets,
             key_accepted: AtomicBool::new(false),
             failures_in_a_row: AtomicUsize::new(0),
@@ -245,6 +253,11 @@ impl<'a> Endpoint<'a> {
                 Ok(FinalReply::Settled(Outcome::Answered(Answer { blocked: Some(why), ..Answer::default() })))
             }
             Fault::Rejected => Ok(FinalReply::Settled(Outcome::Failed(why))),
+            Fault::Fatal(_) if self.is_key_withheld && [401, 403].contains(&reply.status) => {
+                let hint = "no key was sent, since this is not the provider's server; name the variable that holds its \
+                            key with <option key_variable>";
+                Ok(FinalReply::Fatal(self.fatal(&why, hint)))
+            }
             Fault::Fatal(hint) => Ok(FinalReply::Fatal(self.fatal(&why, hint))),
         }
     }
@@ -269,6 +282,13 @@ fn url_of(model: &Model, server: &Server) -> Result<Url> {
     let base_path = url.path().trim_end_matches('/').to_owned();
     url.set_path(&(base_path.clone() + &api.path(&base_path, model)));
     Ok(url)
+}
+
+/// Whether the key in the provider's usual variable may go to `url`: only if that is on this machine, or is one of the
+/// servers that the key belongs to.
+fn may_have_usual_key(url: &Url, own_servers: &[Option<String>]) -> bool {
+    let is_own = |server: &String| Url::parse(server).is_ok_and(|server| server.origin() == url.origin());
+    is_local(url) || own_servers.iter().flatten().any(is_own)
 }
 
 fn without_credentials(url: &Url) -> String {
@@ -324,5 +344,26 @@ fn set_field(body: &mut Value, path: &str, value: &Value) {
         Some((key, rest)) => set_field(&mut body[key], rest, value),
         None if value.is_null() => drop(body.as_object_mut().and_then(|object| object.shift_remove(path))),
         None => body[path] = value.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_usual_key_goes_only_to_this_machine_and_to_its_own_servers() {
+        let own = [Some("https://provider.test/v1".to_owned()), Some("https://proxy.test:8443/v1".to_owned())];
+        for (url, may_have) in [
+            ("https://provider.test/v1/chat", true),
+            ("https://proxy.test:8443/other", true),
+            ("http://localhost:8000/v1", true),
+            ("http://[::1]:8000/v1", true),
+            ("http://provider.test/v1", false),
+            ("https://proxy.test/v1", false),
+            ("https://localhost.other.test/v1", false),
+        ] {
+            assert_eq!(may_have_usual_key(&Url::parse(url).unwrap(), &own), may_have, "{url}");
+        }
     }
 }

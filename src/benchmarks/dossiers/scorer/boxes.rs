@@ -2,8 +2,8 @@
 
 use super::submission::Edges;
 
-/// In pixels. A polygon lies about 3 outside its ink, whose own edge is too faint to read.
-const INSET: f32 = 5.0;
+/// In pixels. A polygon lies 3 outside its ink, whose outermost pixel is faint. Tesseract's word boxes lie 3 to 4 inside.
+const INSET: f32 = 4.0;
 const SAMPLE_STEP: usize = 2;
 
 /// The share of the ink inside `polygon`, which runs clockwise, that lies under any of `boxes`.

@@ -12,6 +12,7 @@ use std::collections::HashMap;
 use link::LinkItem;
 use page::Page;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::settings::Task;
 use crate::base::error::{Location, Result};
@@ -28,7 +29,6 @@ enum Item {
 
 pub(super) fn load(&ScorerInputs { items, vocabulary, .. }: &ScorerInputs<'_>) -> Result<Box<dyn ItemScorer>> {
     let finder = ValueFinder::load(vocabulary)?;
-    let is_redact = |row: &ItemRow| row.cell("task").eq_ignore_ascii_case(Task::Redact.into());
     let pages = match items.dataset() {
         Some(dataset) if items.all.iter().any(is_redact) => Page::read_all(dataset)?,
         _ => HashMap::new(),
@@ -36,6 +36,15 @@ pub(super) fn load(&ScorerInputs { items, vocabulary, .. }: &ScorerInputs<'_>) -
     let parsed = items.all.iter().map(|row| Item::parse(row, &pages, &finder, &items.location_of(row)));
     let parsed = parsed.collect::<Result<Vec<_>>>()?;
     Ok(Box::new((DossierScorer(finder), parsed)))
+}
+
+fn is_redact(row: &ItemRow) -> bool {
+    row.cell("task").eq_ignore_ascii_case(Task::Redact.into())
+}
+
+/// Whether `response` says what to remove from the page of `row`.
+pub(super) fn is_list_of_removals(row: &ItemRow, response: &Value) -> bool {
+    is_redact(row) && submission::lists_removals(response)
 }
 
 impl Item {
@@ -98,6 +107,10 @@ impl Scorer for DossierScorer {
             }
         };
         if status == Status::Blocked { marks.into_iter().map(|(name, _)| (name, None)).collect() } else { marks }
+    }
+
+    fn mistakes(&self, item: &Item, response: &str) -> Option<Vec<String>> {
+        if let Item::Redact(page) = item { redact::missed(page, response) } else { None }
     }
 }
 

@@ -68,6 +68,7 @@ pub(super) struct Page {
     pub tokens: Vec<Token>,
     /// For each span, the mark that is the recall of its kind.
     pub span_marks: Vec<Option<&'static str>>,
+    pub span_texts: Vec<String>,
     pub harmless_values: usize,
     /// Each word's characters in the text, and its polygon.
     pub words: Vec<(Range<u32>, Box<[f32]>)>,
@@ -113,6 +114,7 @@ impl Page {
             |span: &Span| RECALL_BY_KIND.into_iter().find(|mark| mark.strip_prefix("recall_") == Some(&span.kind));
         Self {
             tokens: tokens(&text, &classes),
+            span_texts: spans.iter().map(|span| text.chars().take(span.end).skip(span.start).collect()).collect(),
             text,
             span_marks: spans.iter().map(mark).collect(),
             harmless_values: harmless.len(),

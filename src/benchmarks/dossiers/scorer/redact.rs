@@ -22,15 +22,36 @@ pub(super) enum Fate {
 }
 
 pub(super) fn marks(page: &Page, response: &str) -> Marks {
-    let fates = match Submission::of(response) {
-        Submission::Rewritten(text) => Some(rewritten::fates(page, &text)),
-        Submission::Removals(removals) => fates_under(page, &removals),
-        Submission::Unreadable => None,
-    };
-    match fates {
+    match fates(page, response) {
         Some(fates) => marks_of(page, &fates),
         None => marks_of(page, &[]).into_iter().map(|(name, _)| (name, None)).collect(),
     }
+}
+
+/// The personal values of which any part is left. `None` if the response cannot be read.
+pub(super) fn missed(page: &Page, response: &str) -> Option<Vec<String>> {
+    let is_removed = removed_spans(page, &fates(page, response)?);
+    let left = page.span_texts.iter().zip(is_removed).filter(|(_, is_removed)| !is_removed);
+    Some(left.map(|(text, _)| text.clone()).collect())
+}
+
+fn fates(page: &Page, response: &str) -> Option<Vec<Fate>> {
+    match Submission::of(response) {
+        Submission::Rewritten(text) => Some(rewritten::fates(page, &text)),
+        Submission::Removals(removals) => fates_under(page, &removals),
+        Submission::Unreadable => None,
+    }
+}
+
+/// For each span, whether all of it is removed.
+fn removed_spans(page: &Page, fates: &[Fate]) -> Vec<bool> {
+    let mut is_removed = vec![true; page.span_texts.len()];
+    for (token, fate) in page.tokens.iter().zip(fates) {
+        if let Class::Personal(span) = token.class {
+            is_removed[usize::from(span)] &= *fate == Fate::Removed;
+        }
+    }
+    is_removed
 }
 
 /// `None` if a span lies outside the text, so that its offsets must be of some other text.
@@ -75,15 +96,12 @@ fn fates_under(page: &Page, removals: &[Removal]) -> Option<Vec<Fate>> {
 }
 
 fn marks_of(page: &Page, fates: &[Fate]) -> Marks {
-    let (mut is_removed, mut is_kept) = (vec![true; page.span_marks.len()], vec![true; page.harmless_values]);
+    let (is_removed, mut is_kept) = (removed_spans(page, fates), vec![true; page.harmless_values]);
     let (mut rightly_removed, mut wrongly_removed) = (0, 0);
     for (token, fate) in page.tokens.iter().zip(fates) {
         let was_touched = usize::from(*fate != Fate::Kept);
         match token.class {
-            Class::Personal(span) => {
-                is_removed[usize::from(span)] &= *fate == Fate::Removed;
-                rightly_removed += was_touched;
-            }
+            Class::Personal(_) => rightly_removed += was_touched,
             Class::Harmless(value) => {
                 is_kept[usize::from(value)] &= *fate == Fate::Kept;
                 wrongly_removed += was_touched;

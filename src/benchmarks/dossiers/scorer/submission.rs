@@ -27,6 +27,18 @@ pub(super) enum Removal {
 const LISTS: [&str; 3] = ["spans", "boxes", "entities"];
 const TEXTS: [&str; 2] = ["text", "redacted"];
 
+/// Whether `value` has spans, boxes or values. A list of whole responses, such as several samples, has not.
+pub(super) fn lists_removals(value: &Value) -> bool {
+    let is_removal = |entry: &Value| match Removal::of(entry) {
+        Some(Removal::Text(text)) => !text.contains('\n') && !text.starts_with(['[', '{']),
+        other => other.is_some(),
+    };
+    match value {
+        Value::Array(entries) => entries.iter().all(is_removal),
+        _ => LISTS.iter().any(|key| value[key].is_array()),
+    }
+}
+
 impl Submission {
     pub fn of(response: &str) -> Self {
         let fenced = regex!(r"(?s)```(?:json|JSON)?\s*([\[{].*[\]}])\s*```").captures(response);

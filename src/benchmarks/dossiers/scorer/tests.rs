@@ -113,6 +113,9 @@ fn spans_and_boxes_are_marked_as_text_is() {
         // One digit shows, and then the top half of every letter.
         ("[[580, 0, 670, 20]]", [Some(0.0), Some(1.0)]),
         ("[[580, 10, 680, 20]]", [Some(0.0), Some(1.0)]),
+        // The faint edge of the ink may show, and no more.
+        ("[[581, 1, 679, 19]]", [Some(1.0 / 3.0), Some(1.0)]),
+        ("[[582, 2, 678, 18]]", [Some(0.0), Some(1.0)]),
         (r#"Here they are: {"spans": [[5, 14]]} That is all."#, [Some(1.0 / 3.0), Some(1.0)]),
         ("[]", [Some(0.0), None]),
         (r#"{"spans": [[5, 999]]}"#, [None, None]),

@@ -9,15 +9,22 @@ use crate::base::config;
 use crate::base::content::VOCABULARIES;
 use crate::base::error::Result;
 
+const FOLDER: &str = "answers";
 /// What is left of a word without its ending has at least so many letters.
 const SHORTEST_STEM: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Phrases(pub Vec<Phrase>);
 
+impl Phrases {
+    pub fn of(texts: &[String]) -> Self {
+        Self(texts.iter().map(|text| phrase(text)).collect())
+    }
+}
+
 impl<'de> Deserialize<'de> for Phrases {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(Vec::<String>::deserialize(deserializer)?.iter().map(|text| phrase(text)).collect()))
+        Ok(Self::of(&Vec::deserialize(deserializer)?))
     }
 }
 
@@ -25,7 +32,7 @@ fn folded<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::
     Ok(Vec::<String>::deserialize(deserializer)?.iter().map(|text| fold(text)).collect())
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Lexicon {
     pub yes: Phrases,
@@ -54,10 +61,14 @@ pub(super) struct Lexicon {
 }
 
 impl Lexicon {
+    pub fn is_builtin(language: &str) -> bool {
+        VOCABULARIES.files_in(FOLDER).iter().any(|(code, _)| *code == language)
+    }
+
     /// By their languages' codes.
     pub fn load_all() -> Result<BTreeMap<&'static str, Self>> {
         let mut all = BTreeMap::new();
-        for (code, file) in VOCABULARIES.files_in("answers") {
+        for (code, file) in VOCABULARIES.files_in(FOLDER) {
             let mut own: Self = config::read(&file, "see content/vocabularies/answers/en.toml")?;
             let lists = [&own.common_words, &own.yes, &own.no, &own.leads, &own.conclusions, &own.negations];
             let lists = lists.into_iter().chain(&own.numbers).chain(&own.doubtful_numbers).chain(own.terms.values());

@@ -3,20 +3,23 @@
 mod exact;
 mod grader;
 mod lexicon;
+mod pack_lexicon;
 mod reply_language;
 mod words;
 
 use std::collections::BTreeMap;
 
-use exact::ExactMatch;
+use exact::{ExactMatch, KnownWords};
 pub(super) use grader::Grader;
 use lexicon::Lexicon;
+pub(super) use pack_lexicon::{ANSWERS_FILE, vocabulary_of};
 use serde_json::{Value, json};
 
 use super::case::AnswerType;
 use crate::base::error::Result;
 use crate::base::language_code::{code, two_letters};
 use crate::base::text::{self, regex};
+use crate::dataset::StoredDataset;
 use crate::dataset::table::entries;
 use crate::evaluate::items::ItemRow;
 use crate::evaluate::response::Status;
@@ -75,11 +78,16 @@ pub(super) fn load(&ScorerInputs { items, has_judge, .. }: &ScorerInputs<'_>) ->
     if let Some(row) = items.chosen().find(|row| has_judge && row.answer.is_empty()) {
         return Err(items.location_of(row).error("the answer is empty", "the judge needs one to grade against"));
     }
-    Ok(Box::new((AnswerScorer { lexicons: Lexicon::load_all()? }, items.all.iter().map(Item::parse).collect())))
+    let vocabulary = items.dataset().map(StoredDataset::vocabulary).transpose()?.flatten();
+    let from_packs = vocabulary.as_ref().map(pack_lexicon::read).transpose()?.unwrap_or_default();
+    let scorer = AnswerScorer { lexicons: Lexicon::load_all()?, from_packs };
+    Ok(Box::new((scorer, items.all.iter().map(Item::parse).collect())))
 }
 
 struct AnswerScorer {
     lexicons: BTreeMap<&'static str, Lexicon>,
+    /// These have too few words to tell a reply's language by.
+    from_packs: BTreeMap<String, Lexicon>,
 }
 
 impl AnswerScorer {
@@ -92,13 +100,17 @@ impl AnswerScorer {
             .as_deref()
             .or_else(|| detect(format!("{} {} {response}", item.prompt, item.answer)))
             .filter(|language| *language != "en");
-        let lexicons: Vec<&Lexicon> =
-            own.into_iter().chain(["en"]).filter_map(|code| self.lexicons.get(code)).collect();
+        let lexicon_of = |code: &str| self.lexicons.get(code).or(self.from_packs.get(code));
+        let lexicons: Vec<&Lexicon> = own.into_iter().chain(["en"]).filter_map(lexicon_of).collect();
         let stated = exact::stated_answer(response, &item.prompt, &lexicons);
         let has_own_rules = matches!(item.answer_type?, AnswerType::YesNo | AnswerType::Count | AnswerType::Set);
         let stated = stated.filter(|_| item.asks_for_last_line || !has_own_rules);
-        let knows_language = item.language.as_deref().is_none_or(|code| self.lexicons.contains_key(code));
-        Some(mark(item, &exact::Reading::new(stated.unwrap_or(response), &item.prompt, &lexicons, knows_language)))
+        let known = match item.language.as_deref().filter(|code| !self.lexicons.contains_key(code)) {
+            None => KnownWords::Builtin,
+            Some(code) if self.from_packs.contains_key(code) => KnownWords::FromPack,
+            Some(_) => KnownWords::OnlyTheItems,
+        };
+        Some(mark(item, &exact::Reading::new(stated.unwrap_or(response), &item.prompt, &lexicons, known)))
     }
 }
 

@@ -211,10 +211,11 @@ fn stage(
 ) -> Result<StagedFile> {
     let format = Format::of(path)?;
     let staged = output::begin(path, inputs)?;
-    let mut sink = io::BufWriter::with_capacity(WRITE_BUFFER, &staged.file);
-    write(format, &mut sink, path)?;
-    sink.flush().map_err(Error::io("write", path))?;
-    drop(sink);
+    staged.flushing_during(|| {
+        let mut sink = io::BufWriter::with_capacity(WRITE_BUFFER, &staged.file);
+        write(format, &mut sink, path)?;
+        sink.flush().map_err(Error::io("write", path))
+    })?;
     Ok(staged)
 }
 

@@ -1,15 +1,192 @@
-//! What follows "and" or "but" after the main verb. A question inverts one clause, so a second would be left as a
-//! statement.
+//! The verbs after the main one. A question inverts one clause, so each must either lose its tense with the main verb
+//! or belong to an inner clause. Any other would be left as a statement.
 
 use super::clause::Clause;
 use super::doubts::{announces_noun, opens_inner_clause};
-use super::lexicon::Verbal;
+use super::lexicon::{LEXICON, Verbal};
 use super::tokens::Token;
+use super::verb::{LIKELY, SURE, Tense};
 use super::words::*;
 
 impl Clause<'_> {
+    /// The later verbs that lose their tense, or `None` if there can be no question. `fronted` goes before the subject,
+    /// and `is_support` if it is a form of "do" that takes the main verb's tense.
+    pub(super) fn later_verbs(&self, fronted: &str, is_support: bool) -> Option<Vec<usize>> {
+        let joined = self.joined_verbs(is_support.then_some(fronted))?;
+        (!self.leaves_a_verb_behind(fronted, &joined) && !self.has_second_clause(&joined)).then_some(joined)
+    }
+
+    /// The later verbs that share the subject, and so lose their tense to `support` too. `None` if one cannot,
+    /// or a second main clause follows.
+    fn joined_verbs(&self, support: Option<&str>) -> Option<Vec<usize>> {
+        let (sentence, tokens) = (self.sentence, &self.sentence.tokens);
+        let mut joined = Vec::new();
+        // Whether an inner clause has begun that may still take a verb, and whether one has had its verb.
+        let before_preposition = tokens.get(self.verb + 1).is_some_and(|next| next.among(&PREPOSITIONS));
+        let (mut open, mut nested) = (tokens[self.verb].is_reporting() && !before_preposition, false);
+        // In `did this and "that is so"` the quotation is part of the sentence.
+        let continuing =
+            sentence.quotations.iter().find(|(open, _)| *open > self.verb && tokens[open - 1].among(&CONJUNCTIONS));
+        let mut start = self.verb + 1;
+        for at in self.verb + 1..tokens.len() {
+            let token = &tokens[at];
+            if token.is_quote()
+                || token.bracketed
+                || (token.quoted && continuing.is_none_or(|(open, close)| !(*open..*close).contains(&at)))
+            {
+                continue;
+            }
+            let before = &tokens[sentence.before(at, self.verb).unwrap_or(self.verb)];
+            let after_break = before.among(&CONJUNCTIONS) || before.is(&[",", ";"]) || before.is_dash();
+            let reports = tokens[self.verb..at].iter().any(Token::is_reporting);
+            if token.is(&[";"])
+                || (after_break
+                    && (token.among(&SUBJECTS) || token.is(&["there"]))
+                    && !(reports && (open || (nested && before.text != ",")) && !tokens[at - 2].is(&[","])))
+            {
+                return None;
+            }
+            if after_break && self.is_joined_verb(at, support) {
+                let after_comma = before.text == ","
+                    || tokens[self.verb..at].iter().rev().take(3).any(|token| token.is(&[",", "but", "then"]));
+                match support {
+                    _ if nested && !after_comma && reports => {}
+                    Some(support)
+                        if !(nested || token.quoted || (open && reports))
+                            && agrees(token, support)
+                            && !lemma(token).is_empty() =>
+                    {
+                        joined.push(at)
+                    }
+                    _ => return None,
+                }
+                continue;
+            }
+            if after_break && before.text != "," && tokens[at - 2].text == "," || before.is_dash() {
+                (open, start) = (false, at);
+            }
+            let unmarked = token.among(&SUBJECTS) && !before.is_grammatical();
+            if [&RELATIVES, &SUBORDINATORS, &LINKS].iter().any(|class| token.among(class))
+                || unmarked
+                || token.is(&[":", "sure"])
+            {
+                (open, start) = (true, at);
+            } else if let Some((tense, score)) = sentence.as_verb(start, at) {
+                let clause_may_start = tokens[self.verb..at]
+                    .iter()
+                    .any(|token| token.among(&CONJUNCTIONS) || token.text == "," || token.is_dash());
+                let infinitive = token.is(&["have", "do"]) && !clause_may_start;
+                let finite = token.is_auxiliary()
+                    || (tense == Tense::Singular && score >= SURE && before.is_year())
+                    || (token.forms.past && !token.forms.participle);
+                if open && score > LIKELY {
+                    (open, nested) = (false, true);
+                } else if !infinitive
+                    && (finite || (score >= SURE && clause_may_start && !before.is(&[","])))
+                    && !(nested && reports && !clause_may_start)
+                {
+                    return None;
+                }
+            }
+            open |= token.is_reporting()
+                && !before.among(&ARTICLES)
+                && token.forms.base.is_none_or(|_| before.is(&["to"]) || before.is_auxiliary());
+        }
+        // A list of verbs needs its "and".
+        let last_link = joined.last().and_then(|last| sentence.before(*last, 0));
+        last_link
+            .is_none_or(|link| tokens[link].among(&CONJUNCTIONS) || tokens[link + 1].is(&["then"]))
+            .then_some(joined)
+    }
+
+    /// Whether the token `at`, which follows "and" or a comma, is a finite verb.
+    fn is_joined_verb(&self, at: usize, support: Option<&str>) -> bool {
+        let (tokens, token) = (&self.sentence.tokens, &self.sentence.tokens[at]);
+        let next = tokens.get(at + 1);
+        let after_comma = self.sentence.before(at, 0).is_some_and(|before| tokens[before].text == ",");
+        let has_object = next.is_some_and(|next| {
+            next.among(&ARTICLES)
+                || next.among(&OBJECTS)
+                || next.is_number()
+                || next.is_capitalised()
+                || next.among(&QUANTIFIERS)
+        });
+        let earlier = self
+            .sentence
+            .before(at, 0)
+            .and_then(|conjunction| self.sentence.before(conjunction, self.verb))
+            .filter(|earlier| *earlier > self.verb);
+        if token.is_auxiliary() {
+            !(token.is(&["have", "do"])
+                && (tokens[self.verb].among(&MODALS) || tokens[self.verb..at].iter().any(|token| token.is(&["to"]))))
+        } else if token.forms.past && token.forms.lemma != token.lower {
+            // After "was" or "has" a participle needs no change, and neither does one of a pair of adjectives.
+            let paired = !has_object
+                && earlier
+                    .is_some_and(|earlier| tokens[earlier].forms.participle && tokens[earlier].forms.base.is_none());
+            let adjective = LEXICON.adjectives.contains(&token.lower)
+                && !has_object
+                && next.is_some_and(|next| !next.is_grammatical());
+            let passive = next.is_some_and(|next| next.is(&["by"]))
+                || (after_comma && !has_object && next.is_some_and(Token::is_grammatical));
+            let continues = tokens[self.verb].among(&HAVE)
+                || (!has_object
+                    && tokens[self.verb..at]
+                        .iter()
+                        .any(|token| token.among(&BE) || token.is(&["be", "been", "being"])));
+            !token.forms.participle || !(paired || adjective || passive || (support.is_none() && continues))
+        } else {
+            let present = support.is_some_and(|support| support == "does");
+            let bare_object =
+                present && next.is_some_and(|next| next.is_word() && !next.is_grammatical() && !next.is_auxiliary());
+            match token.forms.third {
+                Some(Verbal::Mostly) => true,
+                Some(Verbal::Often) => has_object || bare_object,
+                Some(Verbal::Seldom) => present && has_object,
+                None => false,
+            }
+        }
+    }
+
+    /// A verb with a tense follows, which the question would leave without a subject.
+    fn leaves_a_verb_behind(&self, fronted: &str, joined: &[usize]) -> bool {
+        let tokens = &self.sentence.tokens;
+        let is_supported = ["do", "does", "did"].iter().any(|support| fronted.trim_end_matches("n't") == *support);
+        let is_left_behind = |at: &usize| {
+            let (token, before) = (&tokens[*at], &tokens[at - 1]);
+            let is_past = token.is_past();
+            let has_object = tokens.get(at + 1).is_some_and(|next| {
+                next.among(&ARTICLES)
+                    || next.among(&OBJECTS)
+                    || next.is_capitalised()
+                    || next.is_number()
+                    || next.is(&["that"])
+            });
+            match self.sentence.before(*at, self.verb).map(|link| &tokens[link]) {
+                Some(link) if link.among(&CONJUNCTIONS) => {
+                    (is_past && (is_supported || (has_object && tokens[self.verb].among(&BE))))
+                        || (token.forms.third.is_some() && (has_object || token.is_reporting() || token.is(&["needs"])))
+                }
+                Some(link) if link.text == "," => is_past && is_supported && (has_object || !joined.is_empty()),
+                _ if is_past => is_supported && *at > self.verb + 1 && before.is(&["never", "even"]),
+                _ => token.forms.third == Some(Verbal::Mostly) && !announces_noun(before),
+            }
+        };
+        let mut later =
+            tokens[self.verb..].windows(2).enumerate().filter(|(at, _)| !joined.contains(&(self.verb + at + 1)));
+        if later.any(|(_, pair)| pair[0].is(&["then"]) && !pair[0].quoted && pair[1].forms.past && is_supported) {
+            return true;
+        }
+        let opens = |token: &Token<'_>| token.among(&RELATIVES) || token.among(&SUBORDINATORS) || token.is(&[":"]);
+        let mut unjoined = self.after_verb_until(opens).filter(|at| !joined.contains(at));
+        unjoined.any(|at| {
+            let follows_inner_subject = tokens[self.verb + 1..at].iter().any(opens_inner_clause);
+            is_left_behind(&at) && (!follows_inner_subject || tokens[at - 1].among(&CONJUNCTIONS))
+        })
+    }
+
     /// Whether a second clause or a verb with a tense of its own follows. `joined` are the verbs that lose their tense.
-    pub(super) fn has_second_clause(&self, joined: &[usize]) -> bool {
+    fn has_second_clause(&self, joined: &[usize]) -> bool {
         let tokens = &self.sentence.tokens;
         let mut links = (self.verb + 1..tokens.len()).filter(|at| tokens[*at].among(&CONJUNCTIONS));
         // What somebody said may have any number of clauses.
@@ -85,4 +262,19 @@ impl Clause<'_> {
             None => false,
         }
     }
+}
+
+pub(super) fn lemma<'a>(token: &'a Token<'_>) -> &'a str {
+    match token.lower.as_str() {
+        "has" | "have" | "had" => "have",
+        "does" | "do" | "did" => "do",
+        _ if token.is_auxiliary() => "",
+        _ => &token.forms.lemma,
+    }
+}
+
+/// Whether `verb` has the tense of `support`, and is no auxiliary.
+fn agrees(verb: &Token<'_>, support: &str) -> bool {
+    !verb.is_auxiliary()
+        && if support == "did" { verb.forms.past } else { support == "does" && verb.forms.third.is_some() }
 }

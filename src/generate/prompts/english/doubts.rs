@@ -25,13 +25,10 @@ pub(super) fn announces_noun(before: &Token<'_>) -> bool {
 }
 
 impl Clause<'_> {
-    /// `fronted` is the verb that would go before the subject, and `joined` are the later verbs that would lose their tense.
-    pub(super) fn has_doubts(&self, fronted: &str, joined: &[usize]) -> bool {
+    pub(super) fn has_doubts(&self) -> bool {
         self.subject_is_doubtful()
             || self.verb_is_doubtful()
-            || self.leaves_a_verb_behind(fronted, joined)
             || self.verb_may_belong_to_subject()
-            || self.has_second_clause(joined)
             || self.lead_is_doubtful()
             || self.has_rival_verb()
             || self.is_cut_off()
@@ -39,7 +36,7 @@ impl Clause<'_> {
     }
 
     /// The positions after the verb, outside quotes and brackets, up to the first token for which `ends` holds.
-    fn after_verb_until(&self, ends: impl Fn(&Token<'_>) -> bool) -> impl Iterator<Item = usize> {
+    pub(super) fn after_verb_until(&self, ends: impl Fn(&Token<'_>) -> bool) -> impl Iterator<Item = usize> {
         let tokens = &self.sentence.tokens;
         let plain = (self.verb + 1..tokens.len()).filter(|at| !tokens[*at].quoted && !tokens[*at].bracketed);
         let is_open = tokens[self.verb].is_reporting() && !tokens[self.verb].is(&["show", "shows", "showed"]);
@@ -161,43 +158,6 @@ impl Clause<'_> {
         let tokens = &self.sentence.tokens;
         let has_object = tokens.iter().any(|token| token.among(&RELATIVES) || token.among(&SUBORDINATORS));
         !has_object && tokens.last().is_some_and(|last| last.is(&["from", "of", "into", "at", "with", "by", "than"]))
-    }
-
-    /// A verb with a tense follows, which the question would leave without a subject.
-    fn leaves_a_verb_behind(&self, fronted: &str, joined: &[usize]) -> bool {
-        let tokens = &self.sentence.tokens;
-        let is_supported = ["do", "does", "did"].iter().any(|support| fronted.trim_end_matches("n't") == *support);
-        let is_left_behind = |at: &usize| {
-            let (token, before) = (&tokens[*at], &tokens[at - 1]);
-            let is_past = token.is_past();
-            let has_object = tokens.get(at + 1).is_some_and(|next| {
-                next.among(&ARTICLES)
-                    || next.among(&OBJECTS)
-                    || next.is_capitalised()
-                    || next.is_number()
-                    || next.is(&["that"])
-            });
-            match self.sentence.before(*at, self.verb).map(|link| &tokens[link]) {
-                Some(link) if link.among(&CONJUNCTIONS) => {
-                    (is_past && (is_supported || (has_object && tokens[self.verb].among(&BE))))
-                        || (token.forms.third.is_some() && (has_object || token.is_reporting() || token.is(&["needs"])))
-                }
-                Some(link) if link.text == "," => is_past && is_supported && (has_object || !joined.is_empty()),
-                _ if is_past => is_supported && *at > self.verb + 1 && before.is(&["never", "even"]),
-                _ => token.forms.third == Some(Verbal::Mostly) && !announces_noun(before),
-            }
-        };
-        let mut later =
-            tokens[self.verb..].windows(2).enumerate().filter(|(at, _)| !joined.contains(&(self.verb + at + 1)));
-        if later.any(|(_, pair)| pair[0].is(&["then"]) && !pair[0].quoted && pair[1].forms.past && is_supported) {
-            return true;
-        }
-        let opens = |token: &Token<'_>| token.among(&RELATIVES) || token.among(&SUBORDINATORS) || token.is(&[":"]);
-        let mut unjoined = self.after_verb_until(opens).filter(|at| !joined.contains(at));
-        unjoined.any(|at| {
-            let follows_inner_subject = tokens[self.verb + 1..at].iter().any(opens_inner_clause);
-            is_left_behind(&at) && (!follows_inner_subject || tokens[at - 1].among(&CONJUNCTIONS))
-        })
     }
 
     /// The question would be grammatical, and ask something else than the claim says.

@@ -1,9 +1,10 @@
 //! Turns a clause into a grammatical "Why" question, or into none where that is not safe.
 
 use super::clause::Clause;
-use super::lexicon::{LEXICON, Verbal};
+use super::coordination::lemma;
+use super::lexicon::Verbal;
 use super::tokens::Token;
-use super::verb::{LIKELY, SURE, Tense};
+use super::verb::{LIKELY, Tense};
 use super::words::*;
 
 /// A longer subject is more often a misreading, and reads badly before its verb.
@@ -44,8 +45,8 @@ impl Clause<'_> {
         }
         let Inversion { fronted, in_place } = self.inversion()?;
         let supported = in_place.as_ref().is_some_and(|_| self.tense != Tense::Tenseless) && fronted.starts_with('d');
-        let joined = self.joined_verbs(supported.then_some(&fronted))?;
-        if self.has_doubts(&fronted, &joined) {
+        let joined = self.later_verbs(&fronted, supported)?;
+        if self.has_doubts() {
             return None;
         }
         let rest = sentence.edited(self.subject.end..tokens.len(), |at, token| match at {
@@ -144,147 +145,6 @@ impl Clause<'_> {
             Tense::Auxiliary => Some(Inversion::moving(verb.text)),
         }
     }
-
-    /// The later verbs that share the subject, and so lose their tense to `support` too. `None` if one cannot,
-    /// or a second main clause follows.
-    fn joined_verbs(&self, support: Option<&String>) -> Option<Vec<usize>> {
-        let (sentence, tokens) = (self.sentence, &self.sentence.tokens);
-        let mut joined = Vec::new();
-        // Whether an inner clause has begun that may still take a verb, and whether one has had its verb.
-        let before_preposition = tokens.get(self.verb + 1).is_some_and(|next| next.among(&PREPOSITIONS));
-        let (mut open, mut nested) = (tokens[self.verb].is_reporting() && !before_preposition, false);
-        // In `did this and "that is so"` the quotation is part of the sentence.
-        let continuing =
-            sentence.quotations.iter().find(|(open, _)| *open > self.verb && tokens[open - 1].among(&CONJUNCTIONS));
-        let mut start = self.verb + 1;
-        for at in self.verb + 1..tokens.len() {
-            let token = &tokens[at];
-            if token.is_quote()
-                || token.bracketed
-                || (token.quoted && continuing.is_none_or(|(open, close)| !(*open..*close).contains(&at)))
-            {
-                continue;
-            }
-            let before = &tokens[sentence.before(at, self.verb).unwrap_or(self.verb)];
-            let after_break = before.among(&CONJUNCTIONS) || before.is(&[",", ";"]) || before.is_dash();
-            let reports = tokens[self.verb..at].iter().any(Token::is_reporting);
-            if token.is(&[";"])
-                || (after_break
-                    && (token.among(&SUBJECTS) || token.is(&["there"]))
-                    && !(reports && (open || (nested && before.text != ",")) && !tokens[at - 2].is(&[","])))
-            {
-                return None;
-            }
-            if after_break && self.is_joined_verb(at, support) {
-                let after_comma = before.text == ","
-                    || tokens[self.verb..at].iter().rev().take(3).any(|token| token.is(&[",", "but", "then"]));
-                match support {
-                    _ if nested && !after_comma && reports => {}
-                    Some(support)
-                        if !(nested || token.quoted || (open && reports))
-                            && agrees(token, support)
-                            && !lemma(token).is_empty() =>
-                    {
-                        joined.push(at)
-                    }
-                    _ => return None,
-                }
-                continue;
-            }
-            if after_break && before.text != "," && tokens[at - 2].text == "," || before.is_dash() {
-                (open, start) = (false, at);
-            }
-            let unmarked = token.among(&SUBJECTS) && !before.is_grammatical();
-            if [&RELATIVES, &SUBORDINATORS, &LINKS].iter().any(|class| token.among(class))
-                || unmarked
-                || token.is(&[":", "sure"])
-            {
-                (open, start) = (true, at);
-            } else if let Some((tense, score)) = sentence.as_verb(start, at) {
-                let clause_may_start = tokens[self.verb..at]
-                    .iter()
-                    .any(|token| token.among(&CONJUNCTIONS) || token.text == "," || token.is_dash());
-                let infinitive = token.is(&["have", "do"]) && !clause_may_start;
-                let finite = token.is_auxiliary()
-                    || (tense == Tense::Singular && score >= SURE && before.is_year())
-                    || (token.forms.past && !token.forms.participle);
-                if open && score > LIKELY {
-                    (open, nested) = (false, true);
-                } else if !infinitive
-                    && (finite || (score >= SURE && clause_may_start && !before.is(&[","])))
-                    && !(nested && reports && !clause_may_start)
-                {
-                    return None;
-                }
-            }
-            open |= token.is_reporting()
-                && !before.among(&ARTICLES)
-                && token.forms.base.is_none_or(|_| before.is(&["to"]) || before.is_auxiliary());
-        }
-        // A list of verbs needs its "and".
-        let last_link = joined.last().and_then(|last| sentence.before(*last, 0));
-        last_link
-            .is_none_or(|link| tokens[link].among(&CONJUNCTIONS) || tokens[link + 1].is(&["then"]))
-            .then_some(joined)
-    }
-
-    /// Whether the token `at`, which follows "and" or a comma, is a finite verb.
-    fn is_joined_verb(&self, at: usize, support: Option<&String>) -> bool {
-        let (tokens, token) = (&self.sentence.tokens, &self.sentence.tokens[at]);
-        let next = tokens.get(at + 1);
-        let after_comma = self.sentence.before(at, 0).is_some_and(|before| tokens[before].text == ",");
-        let has_object = next.is_some_and(|next| {
-            next.among(&ARTICLES)
-                || next.among(&OBJECTS)
-                || next.is_number()
-                || next.is_capitalised()
-                || next.among(&QUANTIFIERS)
-        });
-        let earlier = self
-            .sentence
-            .before(at, 0)
-            .and_then(|conjunction| self.sentence.before(conjunction, self.verb))
-            .filter(|earlier| *earlier > self.verb);
-        if token.is_auxiliary() {
-            !(token.is(&["have", "do"])
-                && (tokens[self.verb].among(&MODALS) || tokens[self.verb..at].iter().any(|token| token.is(&["to"]))))
-        } else if token.forms.past && token.forms.lemma != token.lower {
-            // After "was" or "has" a participle needs no change, and neither does one of a pair of adjectives.
-            let paired = !has_object
-                && earlier
-                    .is_some_and(|earlier| tokens[earlier].forms.participle && tokens[earlier].forms.base.is_none());
-            let adjective = LEXICON.adjectives.contains(&token.lower)
-                && !has_object
-                && next.is_some_and(|next| !next.is_grammatical());
-            let passive = next.is_some_and(|next| next.is(&["by"]))
-                || (after_comma && !has_object && next.is_some_and(Token::is_grammatical));
-            let continues = tokens[self.verb].among(&HAVE)
-                || (!has_object
-                    && tokens[self.verb..at]
-                        .iter()
-                        .any(|token| token.among(&BE) || token.is(&["be", "been", "being"])));
-            !token.forms.participle || !(paired || adjective || passive || (support.is_none() && continues))
-        } else {
-            let present = support.is_some_and(|support| support == "does");
-            let bare_object =
-                present && next.is_some_and(|next| next.is_word() && !next.is_grammatical() && !next.is_auxiliary());
-            match token.forms.third {
-                Some(Verbal::Mostly) => true,
-                Some(Verbal::Often) => has_object || bare_object,
-                Some(Verbal::Seldom) => present && has_object,
-                None => false,
-            }
-        }
-    }
-}
-
-fn lemma<'a>(token: &'a Token<'_>) -> &'a str {
-    match token.lower.as_str() {
-        "has" | "have" | "had" => "have",
-        "does" | "do" | "did" => "do",
-        _ if token.is_auxiliary() => "",
-        _ => &token.forms.lemma,
-    }
 }
 
 fn tensed_do(have: &Token<'_>) -> &'static str {
@@ -293,10 +153,4 @@ fn tensed_do(have: &Token<'_>) -> &'static str {
         "have" => "do",
         _ => "did",
     }
-}
-
-/// Whether `verb` has the tense of `support`, and is no auxiliary.
-fn agrees(verb: &Token<'_>, support: &str) -> bool {
-    !verb.is_auxiliary()
-        && if support == "did" { verb.forms.past } else { support == "does" && verb.forms.third.is_some() }
 }

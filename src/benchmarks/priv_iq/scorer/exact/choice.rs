@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{ExactMatch, Item, Reading};
+use super::{ExactMatch, Item, KnownWords, Reading};
 use crate::benchmarks::priv_iq::scorer::words::{Phrase, longest, phrase};
 
 /// The most words between "the answer is" and the option that it leads to.
@@ -18,6 +18,12 @@ pub(super) fn mark(item: &Item, reading: &Reading<'_>) -> ExactMatch {
         let is_letter = span.len() == 1 && words.word(span.start) == "a";
         !is_letter || words.starts_clause(span.end) || follows_a_label(words.word(span.end))
     });
+    if reading.known == KnownWords::OnlyTheItems && !found.is_empty() {
+        found.retain(|(span, _)| words.starts_clause(span.start) && words.starts_clause(span.end));
+        if found.is_empty() {
+            return ExactMatch::Undecided;
+        }
+    }
     let negations: Vec<_> = reading.find(|lexicon| &lexicon.negations).collect();
     let (denied, found): (Vec<_>, Vec<_>) =
         found.into_iter().partition(|(span, _)| reading.is_denied(span, &negations, NEGATION_REACH));

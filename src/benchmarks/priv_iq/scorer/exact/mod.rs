@@ -46,17 +46,26 @@ impl From<bool> for ExactMatch {
     }
 }
 
+/// How many words of the question's language are known.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum KnownWords {
+    Builtin,
+    /// A few leads and negations.
+    FromPack,
+    /// Any other word beside an option may be a negation.
+    OnlyTheItems,
+}
+
 /// A response, and the languages that it is read in.
 pub(super) struct Reading<'a> {
     words: Words,
     lexicons: &'a [&'a Lexicon],
-    /// False if the question's language has no lexicon.
-    knows_language: bool,
+    known: KnownWords,
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(response: &str, prompt: &str, lexicons: &'a [&'a Lexicon], knows_language: bool) -> Self {
-        Self { words: Words::new(&without_scaffolding(response, prompt)), lexicons, knows_language }
+    pub fn new(response: &str, prompt: &str, lexicons: &'a [&'a Lexicon], known: KnownWords) -> Self {
+        Self { words: Words::new(&without_scaffolding(response, prompt)), lexicons, known }
     }
 
     /// One list's phrases in all the languages.

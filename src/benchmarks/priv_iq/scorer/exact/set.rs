@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{ExactMatch, Item, Reading};
+use super::{ExactMatch, Item, KnownWords, Reading};
 use crate::base::text;
 use crate::benchmarks::priv_iq::scorer::words::{Phrase, Words, bare_city, longest, phrase};
 
@@ -42,6 +42,11 @@ pub(super) fn mark(item: &Item, reading: &Reading<'_>) -> ExactMatch {
         found.retain(|(span, _)| in_list(span));
     }
 
+    // Right and wrong sets are both set aside, so that the mean of the rest leans neither way.
+    let follows_a_word = found.first().is_some_and(|(span, _)| !words.starts_clause(span.start));
+    if reading.known == KnownWords::OnlyTheItems && (follows_a_word || !is_plain_list(&found, words)) {
+        return ExactMatch::Undecided;
+    }
     if !(0..parts).all(|part| found.iter().any(|(_, meaning)| *meaning == Meaning::Part(part))) {
         return ExactMatch::Wrong;
     }

@@ -1,11 +1,17 @@
 use std::sync::LazyLock;
 
 use super::*;
+use crate::base::content::File;
 use crate::base::language_code::code;
-use crate::benchmarks::priv_iq::scorer::{AnswerScorer, answer_type};
+use crate::benchmarks::priv_iq::scorer::{AnswerScorer, answer_type, pack_lexicon};
 use crate::dataset::table::entries;
 
-static SCORER: LazyLock<AnswerScorer> = LazyLock::new(|| AnswerScorer { lexicons: Lexicon::load_all().unwrap() });
+static SCORER: LazyLock<AnswerScorer> = LazyLock::new(|| {
+    let dutch =
+        "[nl_NL]\nleads = ['het antwoord is']\nconclusions = ['dus']\nnegations = ['niet', 'geen']\nnone = ['geen']";
+    let from_packs = pack_lexicon::read(&File { name: String::new(), bytes: dutch.as_bytes().into() }).unwrap();
+    AnswerScorer { lexicons: Lexicon::load_all().unwrap(), from_packs }
+});
 
 /// `columns` are the locale, the answer's type, the answer, its key and the distractors.
 fn marked(columns: [&str; 5], response: &str) -> Option<ExactMatch> {
@@ -234,4 +240,33 @@ fn a_language_with_no_lexicon_is_not_marked_wrong_for_its_wording() {
     let technique = ["nl_NL", "choice", "generalisatie", "generalisation", "maskering"];
     check(technique, &["generalization", "generalisation"], &["maskering"], &[]);
     check(["en_US", "yes-no", "No", "no", "Yes"], &["Having read it, the answer is No in this case."], &[], &[]);
+}
+
+#[test]
+fn a_packs_own_words_read_sentences_in_a_language_that_is_not_built_in() {
+    check(
+        ["nl_NL", "choice", "Maskering", "", r#"["Versleuteling"]"#],
+        &["Het is maskering.", "Niet versleuteling, maar maskering."],
+        &["Het antwoord is versleuteling.", "Dat weet ik niet."],
+        &["Het is geen maskering."],
+    );
+    check(["nl_NL", "yes_no", "Ja", "yes", r#"["Nee"]"#], &["Het antwoord is ja."], &["Het antwoord is nee."], &[]);
+    check(["nl_NL", "count", "5<OR>vijf", "", ""], &["Het zijn er vijf."], &["Het zijn er 4."], &["Niet 5."]);
+    check(["nl_NL", "numbers", "0", "", ""], &["Geen."], &["2, 3"], &[]);
+}
+
+#[test]
+fn with_no_words_of_a_language_an_option_in_a_sentence_is_unscored_whether_right_or_wrong() {
+    check(
+        ["it_IT", "choice", "Mascheramento", "", r#"["Cifratura"]"#],
+        &["Mascheramento", "**Mascheramento**. Non è la cifratura."],
+        &["Cifratura.", "Non lo so."],
+        &["Non è il mascheramento.", "Si tratta di cifratura."],
+    );
+    check(
+        ["it_IT", "set", "Nome<AND>Sesso", "", r#"["Città"]"#],
+        &["Nome e sesso", "Le colonne: nome, sesso."],
+        &["Nome", "Nome, sesso, città", "Non lo so."],
+        &["Non sono nome e sesso.", "Direi che è solo il nome."],
+    );
 }

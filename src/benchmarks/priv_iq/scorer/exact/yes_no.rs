@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{ExactMatch, Item, Reading};
+use super::{ExactMatch, Item, KnownWords, Reading};
 use crate::benchmarks::priv_iq::scorer::words::{Phrase, Words, longest, phrase};
 
 /// Where a yes or no stands, and whether it is the right one.
@@ -47,8 +47,8 @@ pub(super) fn mark(item: &Item, reading: &Reading<'_>) -> ExactMatch {
     let (side_answers, answers): (Vec<&Mention>, Vec<_>) =
         mentions.iter().filter(is_answer).partition(|(span, _)| answers_side_question(span, words));
     let verdicts: BTreeSet<bool> = answers.iter().map(|(_, is_right)| *is_right).collect();
-    // Without the language's words for "the answer is", a yes inside a sentence may or may not be the answer.
-    let may_be_missed = !reading.knows_language && !mentions.is_empty();
+    // Without all the language's words for "the answer is", a yes inside a sentence may or may not be the answer.
+    let may_be_missed = reading.known != KnownWords::Builtin && !mentions.is_empty();
     match verdicts.first() {
         Some(is_right) if verdicts.len() == 1 => (*is_right).into(),
         None if side_answers.is_empty() && hedges.is_empty() && !may_be_missed => ExactMatch::Wrong,
