@@ -235,9 +235,9 @@ fn bengali_indonesian_swahili_and_thai_replies_are_read() {
 
 #[test]
 fn a_language_with_no_lexicon_is_not_marked_wrong_for_its_wording() {
-    let dutch = ["nl_NL", "yes-no", "Ja", "yes", "Nee"];
+    let dutch = ["nds_NL", "yes-no", "Ja", "yes", "Nee"];
     check(dutch, &["Ja, dat mag."], &["Nee.", "Dat weet ik niet."], &["Het antwoord is Ja.", "Het antwoord is Nee."]);
-    let technique = ["nl_NL", "choice", "generalisatie", "generalisation", "maskering"];
+    let technique = ["nds_NL", "choice", "generalisatie", "generalisation", "maskering"];
     check(technique, &["generalization", "generalisation"], &["maskering"], &[]);
     check(["en_US", "yes-no", "No", "no", "Yes"], &["Having read it, the answer is No in this case."], &[], &[]);
 }
@@ -250,7 +250,7 @@ fn a_packs_own_words_read_sentences_in_a_language_that_is_not_built_in() {
         &["Het antwoord is versleuteling.", "Dat weet ik niet."],
         &["Het is geen maskering."],
     );
-    check(["nl_NL", "yes_no", "Ja", "yes", r#"["Nee"]"#], &["Het antwoord is ja."], &["Het antwoord is nee."], &[]);
+    check(["nl_NL", "yes-no", "Ja", "yes", r#"["Nee"]"#], &["Het antwoord is ja."], &["Het antwoord is nee."], &[]);
     check(["nl_NL", "count", "5<OR>vijf", "", ""], &["Het zijn er vijf."], &["Het zijn er 4."], &["Niet 5."]);
     check(["nl_NL", "numbers", "0", "", ""], &["Geen."], &["2, 3"], &[]);
 }
