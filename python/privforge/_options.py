@@ -86,8 +86,9 @@ def filter_texts(filters: Filters) -> list[str]:
 
 def model_json(options: ModelOptions) -> dict[str, object]:
     """The `sampling` and the `server` of a model."""
-    for name in options.keys() - ModelOptions.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {name!r}")
+    for name in options:
+        if name not in ModelOptions.__annotations__:
+            raise TypeError(f"unexpected keyword argument {name!r}")
     all_options = given(**options)
     all_options["fields"] = [(path, to_json(value)) for path, value in options.get("fields", {}).items()]
     all_options["headers"] = [f"{name}: {value}" for name, value in options.get("headers", {}).items()]

@@ -70,7 +70,8 @@ class Scores:
         self, path: Path, *, pivot: str | None = None, metric: Columns = (), intervals: bool = True
     ) -> None:
         """Writes the summary as .tex or .md, with headers for a paper, or as .csv."""
-        self._scores.write_summary(path, to_json({"pivot": pivot, "metrics": listed(metric), "no_intervals": not intervals}))
+        options = {"pivot": pivot, "metrics": listed(metric), "no_intervals": not intervals}
+        self._scores.write_summary(path, to_json(options))
 
     def charts(self) -> dict[str, str]:
         """The leaderboard's charts as SVG, by name."""

@@ -81,6 +81,11 @@ pub(crate) fn copy_hashed(from: impl Read, to: impl Write) -> io::Result<String>
     hashed.failure.take().map_or(copied, Err).map(|_| hashed.sha256())
 }
 
+/// The SHA-256 of the file at `path`, which may be of any size.
+pub(crate) fn file_sha256(path: &Path) -> Result<String> {
+    fs::File::open(path).and_then(|file| copy_hashed(file, io::sink())).map_err(Error::io("read", path))
+}
+
 /// One hash of this crate's code and the versions of its libraries, from build.rs.
 pub(crate) const CODE_HASH: &str = env!("PRIVFORGE_CODE_SHA256");
 
@@ -171,9 +176,7 @@ impl Inputs {
 
     /// Records a file that is streamed, and so may be of any size.
     pub fn note(&mut self, path: &Path) -> Result<()> {
-        let hash =
-            fs::File::open(path).and_then(|file| copy_hashed(file, io::sink())).map_err(Error::io("read", path))?;
-        self.0.insert(path.display().to_string(), hash);
+        self.0.insert(path.display().to_string(), file_sha256(path)?);
         Ok(())
     }
 

@@ -47,7 +47,7 @@ limits! {
 }
 
 impl Limit {
-    /// Fails at `place` if `found` is past this limit.
+    /// Fails at `location` if `found` is past this limit.
     pub fn check(self, found: usize, location: &Location) -> Result<()> {
         if found <= self.most {
             return Ok(());

@@ -17,7 +17,7 @@ use crate::evaluate::{self, ScoreOptions, Scores, Source};
 use crate::generate::locale::{Coverage, LABELS_FILE, LIFE_FILE, Pack, PackFile, SETTINGS_FILE};
 
 /// Reads and checks all that a recipe names. It writes nothing.
-type Plan = fn(&Keys, &mut Inputs, &dyn Progress) -> Result<Blueprint>;
+type Planner = fn(&Keys, &mut Inputs, &dyn Progress) -> Result<Blueprint>;
 
 /// Start from [`Benchmark::new`].
 pub(crate) struct Benchmark {
@@ -27,7 +27,7 @@ pub(crate) struct Benchmark {
     pub recipe: &'static str,
     /// Further built-in recipes, each with its name. They give only the keys in which they differ.
     pub other_recipes: &'static [(&'static str, &'static str)],
-    pub plan: Plan,
+    pub plan: Planner,
     /// `None` if it has no items to score.
     pub scoring: Option<&'static Scoring>,
     /// Whether its rows are functions of their index, so that shards can build them apart.
@@ -65,7 +65,12 @@ pub(crate) struct KindTexts {
 }
 
 impl Benchmark {
-    pub const fn new(name: &'static str, recipe: &'static str, plan: Plan, scoring: Option<&'static Scoring>) -> Self {
+    pub const fn new(
+        name: &'static str,
+        recipe: &'static str,
+        plan: Planner,
+        scoring: Option<&'static Scoring>,
+    ) -> Self {
         Self {
             name,
             recipe,

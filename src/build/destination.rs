@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::build_dir::{self, BuildDir};
 use crate::base::error::{Location, Result};
-use crate::dataset::{self, MANIFEST, Manifest, PART, StoredDataset, UNFINISHED};
+use crate::dataset::{self, MANIFEST, Manifest, ManifestFile, PART, StoredDataset, UNFINISHED};
 
 /// Where a dataset goes.
 #[derive(Clone, Debug)]
@@ -89,7 +89,7 @@ pub(super) fn open_finished(path: &Path, expected: &Manifest, verify_files: bool
             "remove the folder and build again",
         )
     };
-    let Some((manifest, true)) = Manifest::read(&path.join(name))? else {
+    let ManifestFile::Intact(manifest) = Manifest::read(&path.join(name))? else {
         return Err(damaged(&format_args!("changed: {name}")));
     };
     if verify_files {

@@ -57,8 +57,7 @@ impl Dataset {
     pub fn build(recipe: &Recipe) -> Result<Self> {
         let mut inputs = Inputs::default();
         let blueprint = benchmarks::plan(&recipe.keys, &mut inputs, &())?;
-        let blocks: Vec<_> =
-            blueprint.splits.iter().flat_map(|split| split.blocks().map(move |block| (split, block))).collect();
+        let blocks: Vec<_> = blueprint.blocks().collect();
         let encoded = blocks.into_par_iter().map(|(split, (path, rows))| {
             let (mut bytes, count) = (Vec::new(), rows.end - rows.start);
             split.encode(rows, &mut bytes, &())?;
@@ -125,7 +124,7 @@ impl Dataset {
         table::write_table(output, &[], &Table::concat(parts)?)
     }
 
-    /// The items of the first split, in order.
+    /// The items of the first split, in order. If that is `train` and there is a `test`, they are those of `test`.
     ///
     /// # Errors
     ///
@@ -171,7 +170,7 @@ impl Dataset {
         self.scorer_of(None)
     }
 
-    /// The same for the items of `split`, or else of the first.
+    /// The same for the items of `split`, or else for those that [`Self::items`] gives.
     ///
     /// # Errors
     ///

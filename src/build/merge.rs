@@ -9,7 +9,7 @@ use crate::base::content::CODE_HASH;
 use crate::base::error::{Error, Location, Result};
 use crate::base::progress::Progress;
 use crate::base::text::clipped;
-use crate::dataset::{FileEntry, Manifest, PART, UNFINISHED};
+use crate::dataset::{FileEntry, Manifest, ManifestFile, PART, UNFINISHED};
 
 const REBUILD_HINT: &str = "remove that part, and build it again";
 
@@ -67,10 +67,9 @@ impl<'a> Shard<'a> {
             format_args!("not a part: it has no {PART}"),
             "name the folders of the shards",
         )?;
-        let intact = Manifest::read(&path.join(PART))?.filter(|(_, intact)| *intact);
-        let read = intact.and_then(|(manifest, _)| Some((manifest.shard?, manifest)));
-        let ([index, count], manifest) =
-            read.ok_or_else(|| location.error(format_args!("the part is damaged (changed: {PART})"), REBUILD_HINT))?;
+        let damaged = || location.error(format_args!("the part is damaged (changed: {PART})"), REBUILD_HINT);
+        let ManifestFile::Intact(manifest) = Manifest::read(&path.join(PART))? else { return Err(damaged()) };
+        let Some([index, count]) = manifest.shard else { return Err(damaged()) };
         let problem = format_args!("privforge {} made this part, and this is {TOOL_VERSION}", manifest.tool_version);
         location.require(manifest.tool_version == TOOL_VERSION, problem, "merge it with that version")?;
         location.require(

@@ -223,7 +223,7 @@ pub fn preview(recipe: &Recipe, page: u64, out: impl AsRef<Path>) -> Result<()> 
 }
 
 /// A hash of all that a dataset's bytes depend on.
-fn fingerprint(code_hash: &str, recipe: &impl serde::Serialize, inputs: &Inputs) -> String {
+fn fingerprint(code_hash: &str, recipe: &str, inputs: &Inputs) -> String {
     let sources =
         serde_json::json!([FORMAT_VERSION, TOOL_VERSION, code_hash, content::embedded_hash(), recipe, inputs.0]);
     content::sha256(sources.to_string().as_bytes())
@@ -266,8 +266,7 @@ fn write(
     progress: &dyn Progress,
 ) -> Result<Vec<FileEntry>> {
     let [index, count] = manifest.shard.unwrap_or([0, 1]).map(|number| number as usize);
-    let blocks = blueprint.splits.iter().flat_map(|split| split.blocks().map(move |block| (split, block)));
-    let blocks: Vec<_> = blocks.skip(index).step_by(count).collect();
+    let blocks: Vec<_> = blueprint.blocks().skip(index).step_by(count).collect();
     progress.start(blocks.iter().map(|(_, (_, rows))| rows.end - rows.start).sum());
     let mut files = run_one_per_thread(&blocks, |(split, (path, rows))| {
         let file = match build_dir.reuse(path)? {
@@ -310,7 +309,7 @@ mod tests {
 
     #[test]
     fn other_code_gives_another_fingerprint() {
-        let [before, after] = ["before", "after"].map(|code| fingerprint(code, &"seed = 1", &Inputs::default()));
+        let [before, after] = ["before", "after"].map(|code| fingerprint(code, "seed = 1", &Inputs::default()));
         assert_ne!(before, after);
     }
 }

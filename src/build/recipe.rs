@@ -129,7 +129,7 @@ fn rebase(key: &str, value: &mut Value, in_path_key: bool, benchmark: &Benchmark
         Value::Array(list) => list.iter_mut().for_each(|value| rebase(key, value, in_path_key, benchmark, folder)),
         Value::String(name) if in_path_key => {
             let builtin =
-                [&LOCALES, &POLICIES, &TAXONOMIES, &TEMPLATES, &VOCABULARIES].iter().any(|shelf| shelf.has(name));
+                [&LOCALES, &POLICIES, &TAXONOMIES, &TEMPLATES, &VOCABULARIES].iter().any(|builtins| builtins.has(name));
             // A folder of claims may well be called `en`.
             let builtin = builtin || (key == "languages" && !name.contains(['.', '/']));
             if !builtin && !name.is_empty() && folder.join(&name).exists() {

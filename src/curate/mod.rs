@@ -7,3 +7,4 @@ pub(crate) mod coreset;
 pub(crate) mod export;
 mod rewriting;
 pub(crate) mod split;
+mod vocabulary;

@@ -6,9 +6,8 @@ use super::audit::{AuditedTable, Corpus, quoted};
 use crate::base::content::Inputs;
 use crate::base::error::Result;
 use crate::base::text::number;
-use crate::dataset::MANIFEST;
-use crate::dataset::PAGE_COLUMNS;
 use crate::dataset::table::{IMAGES, ImageAt, Table, extension, find_image};
+use crate::dataset::{MANIFEST, PAGE_COLUMNS};
 
 /// The files that were read. A dataset's manifest stands for all of its own.
 pub(super) fn inputs<'a>(corpora: impl Iterator<Item = &'a Corpus>) -> Result<Inputs> {
@@ -50,8 +49,8 @@ pub(super) fn notes(source: &AuditedTable, written: &Table, out: &Path) -> Vec<S
     let formulas = if ["csv", "tsv"].contains(&extension(out).as_str()) { written.formula_count() } else { 0 };
     if formulas > 0 {
         notes.push(format!(
-            "cells that a spreadsheet would run as formulas have a leading apostrophe in {}: {}. Parquet, JSON Lines and \
-             .xlsx keep them as they are",
+            "cells that a spreadsheet would run as formulas have a leading apostrophe in {}: {}. Parquet, JSON Lines \
+             and .xlsx keep them as they are",
             out.display(),
             number(formulas)
         ));

@@ -13,13 +13,13 @@ use crate::dataset::row::{Cell, Image, Kind};
 use crate::dataset::table::{self, ParquetWriter};
 
 /// Rows in a file. Changing either changes which file a row is in.
-const ROWS_A_FILE: u64 = 20_000;
-const IMAGES_A_FILE: u64 = 250;
+const ROWS_PER_FILE: u64 = 20_000;
+const IMAGES_PER_FILE: u64 = 250;
 /// A row group is made in memory, and readers load one at a time.
-const IMAGES_A_ROW_GROUP: u64 = 25;
-const ROWS_A_ROW_GROUP: u64 = 1_000;
+const IMAGES_PER_ROW_GROUP: u64 = 25;
+const ROWS_PER_ROW_GROUP: u64 = 1_000;
 /// A file is read whole, so it holds fewer images where they are large.
-const IMAGE_BYTES_A_FILE: u64 = 128 << 20;
+const IMAGE_BYTES_PER_FILE: u64 = 128 << 20;
 
 pub(crate) struct Blueprint {
     /// The recipe as TOML, with every key.
@@ -43,6 +43,11 @@ impl Blueprint {
         let (previews, publication, notes, warnings) = Default::default();
         Self { recipe, splits, previews, description, publication, parent: None, vocabulary: None, notes, warnings }
     }
+
+    /// The [`Split::blocks`] of every split, in order.
+    pub fn blocks(&self) -> impl Iterator<Item = (&Split, (String, Range<u64>))> {
+        self.splits.iter().flat_map(|split| split.blocks().map(move |block| (split, block)))
+    }
 }
 
 /// Makes one of the images in preview/.
@@ -62,8 +67,8 @@ pub(crate) struct Split {
     pub altered: bool,
     pub mix: Option<IntendedMix>,
     pub uneven: Vec<String>,
-    rows_a_file: u64,
-    rows_a_group: u64,
+    rows_per_file: u64,
+    rows_per_group: u64,
     encoder: Encoder,
 }
 
@@ -75,9 +80,9 @@ impl Split {
         rows: u64,
         row: impl Fn(u64) -> Result<R> + Send + Sync + 'static,
     ) -> Self {
-        let encoder = move |block: Range<u64>, rows_a_group: u64, sink: &mut dyn Write, progress: &dyn Progress| {
+        let encoder = move |block: Range<u64>, rows_per_group: u64, sink: &mut dyn Write, progress: &dyn Progress| {
             let mut writer = ParquetWriter::new::<R>(sink)?;
-            for group in table::split(block, rows_a_group) {
+            for group in table::split(block, rows_per_group) {
                 let rows = group.into_par_iter().map(&row).collect::<Result<Vec<R>>>()?;
                 writer.write(&rows)?;
                 advance_unless_cancelled(progress, rows.len() as u64)?;
@@ -94,9 +99,9 @@ impl Split {
     /// Rows whose columns are known only at run time, and hold no images.
     pub fn of_table(table: &str, name: &str, rows: table::Table) -> Self {
         let (kind, count) = (rows.kind(), rows.len() as u64);
-        let encoder = move |block: Range<u64>, rows_a_group: u64, sink: &mut dyn Write, progress: &dyn Progress| {
+        let encoder = move |block: Range<u64>, rows_per_group: u64, sink: &mut dyn Write, progress: &dyn Progress| {
             let length = block.end - block.start;
-            rows.slice(block.start as usize, length as usize).write_dataset_file(sink, rows_a_group as usize)?;
+            rows.slice(block.start as usize, length as usize).write_dataset_file(sink, rows_per_group as usize)?;
             advance_unless_cancelled(progress, length)
         };
         Self::encoded(table, name, kind, count, Box::new(encoder))
@@ -104,10 +109,11 @@ impl Split {
 
     /// Rows of another dataset, as they are there.
     pub fn copied(name: &str, excerpt: Excerpt) -> Result<Self> {
-        let (table, rows, bytes) = (excerpt.split.table.clone(), excerpt.len() as u64, excerpt.bytes_a_row());
+        let (table, rows, bytes) = (excerpt.split.table.clone(), excerpt.len() as u64, excerpt.bytes_per_row());
         let (kind, uneven) = (excerpt.table(0..0)?.kind(), excerpt.split.uneven.clone());
-        let encoder = move |block: Range<u64>, rows_a_group: u64, sink: &mut dyn Write, progress: &dyn Progress| {
-            excerpt.table(block.start as usize..block.end as usize)?.write_dataset_file(sink, rows_a_group as usize)?;
+        let encoder = move |block: Range<u64>, rows_per_group: u64, sink: &mut dyn Write, progress: &dyn Progress| {
+            let stretch = excerpt.table(block.start as usize..block.end as usize)?;
+            stretch.write_dataset_file(sink, rows_per_group as usize)?;
             advance_unless_cancelled(progress, block.end - block.start)
         };
         let split = Self { uneven, ..Self::encoded(&table, name, kind, rows, Box::new(encoder)) };
@@ -115,8 +121,11 @@ impl Split {
     }
 
     fn encoded(table: &str, name: &str, kind: Kind, rows: u64, encoder: Encoder) -> Self {
-        let (rows_a_file, rows_a_group) =
-            if kind.has_images() { (IMAGES_A_FILE, IMAGES_A_ROW_GROUP) } else { (ROWS_A_FILE, ROWS_A_ROW_GROUP) };
+        let (rows_per_file, rows_per_group) = if kind.has_images() {
+            (IMAGES_PER_FILE, IMAGES_PER_ROW_GROUP)
+        } else {
+            (ROWS_PER_FILE, ROWS_PER_ROW_GROUP)
+        };
         let (table, name) = (table.to_owned(), name.to_owned());
         Self {
             table,
@@ -127,8 +136,8 @@ impl Split {
             altered: false,
             mix: None,
             uneven: Vec::new(),
-            rows_a_file,
-            rows_a_group,
+            rows_per_file,
+            rows_per_group,
             encoder,
         }
     }
@@ -151,13 +160,13 @@ impl Split {
 
     /// The same split, given that an image takes about `bytes`.
     pub fn with_images_of(self, bytes: u64) -> Self {
-        let rows_a_file = (IMAGE_BYTES_A_FILE / bytes.max(1)).clamp(1, IMAGES_A_FILE);
-        Self { rows_a_file, rows_a_group: rows_a_file.div_ceil(IMAGES_A_FILE / IMAGES_A_ROW_GROUP), ..self }
+        let rows_per_file = (IMAGE_BYTES_PER_FILE / bytes.max(1)).clamp(1, IMAGES_PER_FILE);
+        Self { rows_per_file, rows_per_group: rows_per_file.div_ceil(IMAGES_PER_FILE / IMAGES_PER_ROW_GROUP), ..self }
     }
 
     /// Each file's path in the dataset, and the rows that it holds.
     pub fn blocks(&self) -> impl Iterator<Item = (String, Range<u64>)> {
-        table::split(0..self.rows, self.rows_a_file)
+        table::split(0..self.rows, self.rows_per_file)
             .enumerate()
             .map(|(at, block)| (self.path(&format!("{at:05}")), block))
     }
@@ -169,6 +178,6 @@ impl Split {
 
     /// Writes the Parquet file of one of [`Self::blocks`].
     pub fn encode(&self, block: Range<u64>, sink: &mut dyn Write, progress: &dyn Progress) -> Result<()> {
-        (self.encoder)(block, self.rows_a_group, sink, progress)
+        (self.encoder)(block, self.rows_per_group, sink, progress)
     }
 }

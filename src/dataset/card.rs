@@ -112,7 +112,9 @@ impl Config<'_> {
         let mut lines = vec!["configs:".to_owned()];
         for (at, config) in configs.iter().enumerate() {
             lines.push(format!("- config_name: {}", config.name));
-            lines.extend((at == 0).then(|| "  default: true".to_owned()));
+            if at == 0 {
+                lines.push("  default: true".to_owned());
+            }
             lines.push("  data_files:".to_owned());
             lines.extend(config.splits.iter().map(|(name, path)| format!("  - split: {name}\n    path: {path}")));
         }

@@ -47,7 +47,7 @@ pub(crate) struct Metadata {
     pub tags: Vec<String>,
     #[serde(rename = "description")]
     pub summary: String,
-    /// The card's sections on the method and the limits. Versions up to 0.2 did not store them here.
+    /// The card's sections on the method and the limits. Version 0.1 did not store them here.
     #[serde(rename = "rai:dataCollection")]
     pub body: Option<String>,
 }
@@ -109,7 +109,9 @@ fn field(parent: &str, (name, kind): &(Name, Kind), set: &str, above: &[&str]) -
         [("@type", "cr:Field"), ("@id", &id), ("name", name)].map(|(key, value)| (key.to_owned(), value.into())),
     );
     let entry = if let Kind::List(entry) = kind { entry } else { kind };
-    field.extend((entry != kind).then(|| ("repeated".to_owned(), true.into())));
+    if matches!(kind, Kind::List(_)) {
+        field.insert("repeated".to_owned(), Value::Bool(true));
+    }
     let data_type = match entry {
         Kind::Text | Kind::Choice(_) | Kind::Date | Kind::Bytes | Kind::List(_) => "sc:Text",
         Kind::Money | Kind::Int => "sc:Integer",

@@ -41,7 +41,7 @@ impl Excerpt {
         self.rows.len()
     }
 
-    pub(super) fn bytes_a_row(&self) -> u64 {
+    pub(super) fn bytes_per_row(&self) -> u64 {
         let rows: u64 = self.files.iter().filter_map(|file| file.rows).sum();
         self.files.iter().map(|file| file.bytes).sum::<u64>() / rows.max(1)
     }

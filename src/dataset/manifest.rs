@@ -83,6 +83,16 @@ pub(crate) struct FileEntry {
     pub rows: Option<u64>,
 }
 
+/// What a manifest's file turned out to hold.
+pub(crate) enum ManifestFile {
+    /// The manifest as it was written.
+    Intact(Manifest),
+    /// A manifest that no longer matches its own hash.
+    Changed(Manifest),
+    /// Something that is no manifest.
+    Unreadable,
+}
+
 impl Manifest {
     /// Its fingerprint, then those of the datasets that hold all its items.
     pub fn lineage(&self) -> impl Iterator<Item = &String> {
@@ -96,9 +106,11 @@ impl Manifest {
         Ok(format!("{json:#}\n"))
     }
 
-    /// The manifest or part's file at `path`, and whether it is as it was written. `None` if it is no manifest.
-    pub fn read(path: &Path) -> Result<Option<(Self, bool)>> {
-        let Ok(mut json) = serde_json::from_slice::<Value>(&File::read(path)?.bytes) else { return Ok(None) };
+    /// Reads the manifest of a dataset, or of one of its parts.
+    pub fn read(path: &Path) -> Result<ManifestFile> {
+        let Ok(mut json) = serde_json::from_slice::<Value>(&File::read(path)?.bytes) else {
+            return Ok(ManifestFile::Unreadable);
+        };
         let location = Location::new(path.display());
         if let Some(version) = json["format_version"].as_u64().filter(|version| *version > FORMAT_VERSION.into()) {
             return Err(location.error(
@@ -108,7 +120,7 @@ impl Manifest {
         }
         let seal = json.as_object_mut().and_then(|keys| keys.shift_remove(SEAL));
         let intact = seal == Some(sha256(json.to_string().as_bytes()).into());
-        let Ok(manifest) = serde_json::from_value::<Self>(json) else { return Ok(None) };
+        let Ok(manifest) = serde_json::from_value::<Self>(json) else { return Ok(ManifestFile::Unreadable) };
         let hint = "get an undamaged copy of the dataset, with files in place of any links";
         for FileEntry { path: inner, .. } in &manifest.files {
             let inside = stays_inside(inner) && !leaves_folder_of(path, &path.with_file_name("").join(inner));
@@ -118,6 +130,6 @@ impl Manifest {
         for name in manifest.splits.iter().flat_map(|split| [&split.table, &split.split]).chain([&manifest.name]) {
             location.require(is_plain_name(name), format_args!("{name:?} cannot name a file"), hint)?;
         }
-        Ok(Some((manifest, intact)))
+        Ok(if intact { ManifestFile::Intact(manifest) } else { ManifestFile::Changed(manifest) })
     }
 }

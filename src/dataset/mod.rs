@@ -18,7 +18,7 @@ pub(crate) use blueprint::{Blueprint, Preview, Split};
 pub(crate) use card::{Config, Description, card, export_card, quoted_card};
 pub(crate) use croissant::{Metadata, croissant};
 pub(crate) use excerpt::Excerpt;
-pub(crate) use manifest::{FORMAT_VERSION, FileEntry, IntendedMix, Manifest, Parent, SplitEntry};
+pub(crate) use manifest::{FORMAT_VERSION, FileEntry, IntendedMix, Manifest, ManifestFile, Parent, SplitEntry};
 pub(crate) use page_ids::{PAGE_COLUMNS, page_ids};
 pub(crate) use publication::Publication;
 pub(crate) use stored::StoredDataset;

@@ -7,13 +7,17 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::versions::locate;
-use super::{FileEntry, MANIFEST, Manifest, SplitEntry, VOCABULARY};
+use super::{FileEntry, MANIFEST, Manifest, ManifestFile, SplitEntry, VOCABULARY};
 use crate::base::config;
-use crate::base::content::{File, Inputs};
-use crate::base::error::{Location, Result, suggest};
+use crate::base::content::{File, sha256};
+use crate::base::error::{Error, Location, Result, suggest};
 use crate::dataset::table::{self, Column, Request, Row, Table};
 
 const REBUILD: &str = "build it again, or get an undamaged copy; `privforge verify` names every fault";
+
+fn manifest_changed(dataset: &Location) -> Error {
+    dataset.error(format_args!("{MANIFEST} was changed after the build"), REBUILD)
+}
 
 #[derive(Clone)]
 pub(crate) struct StoredDataset {
@@ -37,8 +41,7 @@ impl StoredDataset {
     /// The dataset at `path`, or the newest version under it.
     pub fn open(path: &Path) -> Result<Self> {
         let (dataset, intact) = Self::open_as_it_is(path)?;
-        dataset.location().require(intact, format_args!("{MANIFEST} was changed after the build"), REBUILD)?;
-        Ok(dataset)
+        if intact { Ok(dataset) } else { Err(manifest_changed(&dataset.location())) }
     }
 
     /// The same, and whether its manifest is as it was written.
@@ -46,9 +49,11 @@ impl StoredDataset {
         let folder = locate(path)?;
         let location = Location::new(folder.display());
         location.require(folder.join(MANIFEST).is_file(), "the dataset is unfinished", "run the same build again")?;
-        let unreadable = || location.error(format_args!("{MANIFEST} was changed after the build"), REBUILD);
-        let (manifest, intact) = Manifest::read(&folder.join(MANIFEST))?.ok_or_else(unreadable)?;
-        Ok((Self::at(&folder, manifest), intact))
+        match Manifest::read(&folder.join(MANIFEST))? {
+            ManifestFile::Intact(manifest) => Ok((Self::at(&folder, manifest), true)),
+            ManifestFile::Changed(manifest) => Ok((Self::at(&folder, manifest), false)),
+            ManifestFile::Unreadable => Err(manifest_changed(&location)),
+        }
     }
 
     /// Whether `path` is one of ours, finished or not, and not a folder with somebody else's manifest.
@@ -169,15 +174,11 @@ impl StoredDataset {
         if let Some(bytes) = self.in_memory.as_ref().and_then(|files| files.get(&entry.path)) {
             return Ok(File { name: entry.path.clone(), bytes: bytes.clone().into() });
         }
-        let mut inputs = Inputs::default();
         let path = self.folder.join(&entry.path);
         self.location().require(path.is_file(), format_args!("{} is missing", entry.path), REBUILD)?;
-        let file = inputs.read(&path)?;
-        file.location().require(
-            inputs.0[&file.name] == entry.sha256,
-            "the file was changed after the build",
-            REBUILD,
-        )?;
+        let file = File::read(&path)?;
+        let is_intact = sha256(&file.bytes) == entry.sha256;
+        file.location().require(is_intact, "the file was changed after the build", REBUILD)?;
         Ok(file)
     }
 }

@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::versions::locate;
-use super::{FileEntry, MANIFEST, Manifest, UNFINISHED};
-use crate::base::content::copy_hashed;
+use super::{FileEntry, MANIFEST, Manifest, ManifestFile, UNFINISHED};
+use crate::base::content::file_sha256;
 use crate::base::error::{Error, Result};
 
 /// One way in which a dataset differs from what was built. Paths are from the dataset's folder.
@@ -66,13 +65,14 @@ pub fn verify(path: impl AsRef<Path>) -> Result<Verification> {
             Fault::Missing(MANIFEST.to_owned())
         });
     }
-    let Some((manifest, intact)) = Manifest::read(&path.join(MANIFEST))? else {
-        return only(Fault::Changed(MANIFEST.to_owned()));
+    let (manifest, mut faults) = match Manifest::read(&path.join(MANIFEST))? {
+        ManifestFile::Intact(manifest) => (manifest, Vec::<Fault>::new()),
+        ManifestFile::Changed(manifest) => (manifest, vec![Fault::Changed(MANIFEST.to_owned())]),
+        ManifestFile::Unreadable => return only(Fault::Changed(MANIFEST.to_owned())),
     };
 
     let checked = manifest.files.par_iter().map(|file| check(&path, file)).collect::<Result<Vec<_>>>()?;
-    let mut faults: Vec<Fault> = checked.into_iter().flatten().collect();
-    faults.extend((!intact).then(|| Fault::Changed(MANIFEST.to_owned())));
+    faults.extend(checked.into_iter().flatten());
     let listed: BTreeSet<&Path> =
         manifest.files.iter().map(|file| Path::new(&file.path)).chain([Path::new(MANIFEST)]).collect();
     for entry in WalkDir::new(&path).min_depth(1) {
@@ -92,8 +92,6 @@ pub(crate) fn check(folder: &Path, file: &FileEntry) -> Result<Option<Fault>> {
         return Ok(Some(Fault::Missing(file.path.clone())));
     }
     let size = fs::metadata(&path).map_err(Error::io("read", &path))?.len();
-    let same = size == file.bytes
-        && fs::File::open(&path).and_then(|file| copy_hashed(file, io::sink())).map_err(Error::io("read", &path))?
-            == file.sha256;
+    let same = size == file.bytes && file_sha256(&path)? == file.sha256;
     Ok((!same).then(|| Fault::Changed(file.path.clone())))
 }

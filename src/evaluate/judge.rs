@@ -108,14 +108,13 @@ impl Judge<'_> {
         }
         let (runs, path) = (options.runs as usize, options.file(self.benchmark));
         let question = |at: usize| Question {
-            image_first: false,
             system: prompt.instructions.clone(),
             history: history.clone(),
             prompt: scorer
                 .judge_case(responses[at / runs].0, responses[at / runs].1, prompt.spare_document)
                 .to_string(),
-            images: Vec::new(),
             run: (at % runs) as u32,
+            ..Question::default()
         };
         // Whatever a cut reply ends in, the judge may have had more to say.
         let read = |at: usize, reply: &CachedReply| {
@@ -170,7 +169,7 @@ fn unscored_notes(replies: &Replies, marks: &[Option<Marks>]) -> Vec<String> {
     notes
 }
 
-/// The marks in a judge's reply, if all the verdicts in it agree. One that it only quotes from the response is none.
+/// The marks in a judge's reply, if all the verdicts in it agree. A verdict quoted from the response is ignored.
 pub(crate) fn read_reply(reader: &dyn VerdictReader, reply: &str, response: &str) -> Option<Marks> {
     let reply = &Visible::of(reply).text;
     let bare = reply.trim_start_matches("```json").trim_matches(['`', '\n', ' ']);

@@ -115,7 +115,7 @@ pub(crate) struct Judging {
 
 /// How a benchmark is scored. Start from [`Scoring::new`].
 pub(crate) struct Scoring {
-    /// The benchmark's.
+    /// The benchmark's name, as a dataset's manifest records it.
     pub name: &'static str,
     pub title: &'static str,
     /// Parses the items, and makes their scorer.
@@ -155,7 +155,7 @@ pub(crate) struct Scoring {
     /// Items with a value in this column are controls, and are left out of the headline.
     pub control_column: Option<&'static str>,
 
-    /// The first of these columns that an item has names its cluster, which is then called this.
+    /// The columns that may name an item's cluster, best first, and the word for such a cluster in messages.
     pub clusters: (&'static [&'static str], &'static str),
     /// The columns whose combinations are fixed parts of the benchmark, and so add no sampling error.
     pub strata: &'static [&'static str],

@@ -145,7 +145,7 @@ pub fn check_locale_with(name: &str, options: &CheckOptions) -> Result<LocaleChe
             );
         }
     }
-    checker.found.notes.extend(left_as_the_scaffolds(&folder, &settings.code)?);
+    checker.found.notes.extend(note_on_us_defaults(&folder, &settings.code)?);
     let same: Vec<String> = files.iter().flat_map(TextFile::keys_left_in_english).collect();
     if settings.language != "en" && !same.is_empty() {
         let keys = clipped(&same.join(", "), 400);
@@ -174,7 +174,7 @@ pub fn check_locale_with(name: &str, options: &CheckOptions) -> Result<LocaleChe
 }
 
 /// A note on the formats, identifiers and places that are still those of the United States, in a pack of another country.
-fn left_as_the_scaffolds(folder: &Folder, code: &str) -> Result<Option<String>> {
+fn note_on_us_defaults(folder: &Folder, code: &str) -> Result<Option<String>> {
     let (english, inputs) = (open(ENGLISH_PACK)?, &mut Inputs::default());
     let [own, theirs] = [SETTINGS_FILE.read(folder, inputs)?.by_key(), SETTINGS_FILE.read(&english, inputs)?.by_key()];
     let is_particular = regex!(r"^(formats\.(date|money)|identifiers\.(national_id|phone|routing_number)\.realistic)$");

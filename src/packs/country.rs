@@ -19,7 +19,8 @@ const NAME_LISTS: [(&str, &str); 3] =
 const PLACES_SOURCE: &str =
     "Cities, regions and postcodes are as a model recalls them, and were not checked against a register.";
 
-/// Writes each of the three that is wholly still to do. Gives those that failed, and why.
+/// Writes the names, the places and the country's name, each only if all of it is still to do.
+/// Gives those that failed, and why.
 pub(super) fn draft(pack: &Folder, path: &Path, translator: &Translator<'_>) -> Result<Vec<String>> {
     let (inputs, mut failed) = (&mut Inputs::default(), Vec::new());
     let too_few = |file: &str| format!("{file}: the model gave fewer than {FEWEST_ENTRIES} usable entries for a list");
@@ -44,8 +45,9 @@ pub(super) fn draft(pack: &Folder, path: &Path, translator: &Translator<'_>) -> 
     if settings.by_key().get("country").is_some_and(|name| name.starts_with(TODO)) {
         let is_name = |line: &str| is_name(line, translator.language).then(|| line.to_owned());
         country = entries(translator, "Give the name of the country.", 1, is_name)?.into_iter().next();
-        failed
-            .extend(country.is_none().then(|| "pack:country: the model gave no name in the pack's script".to_owned()));
+        if country.is_none() {
+            failed.push("pack:country: the model gave no name in the pack's script".to_owned());
+        }
     }
     settings.edit(|key, text| match (key, text.strip_prefix(TODO)?) {
         ("country", _) => country.clone(),

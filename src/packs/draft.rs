@@ -6,13 +6,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{Scope, TextFile, country, open, writable};
-use crate::base::config;
 use crate::base::content::{Folder, Inputs};
 use crate::base::error::{Error, Result};
 use crate::base::output;
 use crate::base::progress::Progress;
 use crate::base::text::regex;
-use crate::generate::locale::{Grammar, MANUAL, Reviews, SETTINGS_FILE, TODO};
+use crate::generate::locale::{Grammar, Reviews, SETTINGS_FILE, TODO, read_or_default};
 use crate::generate::translate::{Draft, Glossary, Language, Original, TranslationModel, Translator};
 
 const DOUBTS_FILE: &str = "doubts.toml";
@@ -42,9 +41,7 @@ struct Doubt {
 
 impl Doubts {
     pub fn load(folder: &Folder) -> Result<Self> {
-        folder
-            .optional(DOUBTS_FILE, &mut Inputs::default())?
-            .map_or(Ok(Self::default()), |file| config::read(&file, MANUAL))
+        read_or_default(folder, DOUBTS_FILE, &mut Inputs::default())
     }
 
     pub fn about(&self, name: &str, text: &str) -> Option<String> {
@@ -136,7 +133,9 @@ impl Drafter<'_> {
     fn learn_terms(&mut self) {
         for file in &self.files {
             for (key, text) in file.list().iter().filter(|(_, text)| !file.is_missing(text)) {
-                file.source(key, text).into_iter().for_each(|english| self.translator.glossary.add(english, text));
+                if let Some(english) = file.source(key, text) {
+                    self.translator.glossary.add(english, text);
+                }
             }
         }
     }
@@ -149,10 +148,7 @@ impl Drafter<'_> {
         };
         let own_fault = |at: usize, text: &str| {
             let file = &self.files[wanted[at].file];
-            match file.check(&wanted[at].key, text, &self.grammar, &file.location).err()? {
-                Error::Invalid { problem, .. } => Some(problem),
-                other => Some(other.to_string()),
-            }
+            file.check(&wanted[at].key, text, &self.grammar, &file.location).err().map(|error| error.problem())
         };
         let drafts = self.translator.translate(&Vec::from_iter(wanted.iter().map(original)), own_fault)?;
         let mut changes = BTreeMap::new();

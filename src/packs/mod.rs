@@ -52,9 +52,10 @@ struct TextFile {
     location: Location,
     /// The pack's texts. Each that it lacks is added in English and marked as still to do.
     texts: Texts,
+    /// The English texts by key.
     english: BTreeMap<String, String>,
-    /// The English file, with its comments.
-    commented: Texts,
+    /// The same as a TOML document, whose comments are a translator's context.
+    english_file: Texts,
     /// The keys of the texts that the file itself marks as still to do.
     marked_to_do: BTreeSet<String>,
     /// The texts that [`Self::list`] gives.
@@ -82,14 +83,14 @@ impl TextFile {
         if spec.name == LABELS_FILE.name {
             english.0.extend(builtin_labels(with_documents)?.into_iter().map(|label| (label.clone(), label)));
         }
-        let (by_key, commented) = (english.by_key(), english.clone());
+        let (by_key, english_file) = (english.by_key(), english.clone());
         english.edit(|key, text| ((spec.is_language)(key) && !text.is_empty()).then(|| format!("{TODO}{text}")));
         english.0.retain(|key, _| (spec.is_expected)(key));
         let marked_to_do =
             texts.list().into_iter().filter(|(_, text)| text.starts_with(TODO)).map(|(key, _)| key).collect();
         texts.complete(&english, spec.has_fixed_length);
-        let location = Location::new(format_args!("{folder}/{}", spec.file_name()));
-        Ok(Self { spec, location, texts, english: by_key, commented, marked_to_do, scope: Scope::whole() })
+        let location = spec.location_in(&folder);
+        Ok(Self { spec, location, texts, english: by_key, english_file, marked_to_do, scope: Scope::whole() })
     }
 
     /// Each key and text that is language, and in the scope.
@@ -119,7 +120,7 @@ impl TextFile {
         if self.spec.name == LABELS_FILE.name {
             return self.spec.context.to_owned();
         }
-        format!("{} Its key is {key}. {}", self.spec.context, self.commented.comments(key)).trim_end().to_owned()
+        format!("{} Its key is {key}. {}", self.spec.context, self.english_file.comments(key)).trim_end().to_owned()
     }
 
     /// Takes in those of `changes` that are its own, and writes itself into the folder `pack` if there are any.

@@ -9,7 +9,7 @@ use crate::base::content::{File, Inputs};
 use crate::base::error::{Error, Location, Result};
 use crate::base::output;
 use crate::base::pattern::{Pattern, SEX};
-use crate::dataset::row::record;
+use crate::dataset::row::{Value, record};
 use crate::dataset::table::{self, Output, ReadOptions};
 use crate::generate::locale::{Grammar, REVIEWED, Reviews, TODO};
 use crate::generate::people::{PeopleOptions, Population};
@@ -47,9 +47,9 @@ pub fn export_locale(name: &str, output: &Output) -> Result<usize> {
 /// As [`export_locale`], or if one of `only` is not known.
 pub fn export_locale_for(name: &str, only: &[String], output: &Output) -> Result<usize> {
     let (folder, inputs) = (open(name)?, &mut Inputs::default());
-    let (parts, reviews, grammar) =
+    let (files, reviews, grammar) =
         (TextFile::all(&folder, &Scope::of(only)?)?, Reviews::load(&folder, inputs)?, Grammar::load(&folder, inputs)?);
-    let (samples, doubts, mut lines) = (samples(name, &parts), Doubts::load(&folder)?, Vec::new());
+    let (samples, doubts, mut lines) = (samples(name, &files), Doubts::load(&folder)?, Vec::new());
     let example = |pattern: Pattern| {
         let names: Vec<&str> = pattern.placeholders().chain(pattern.choices().map(|choice| choice.by)).collect();
         let values: Vec<_> = names
@@ -58,10 +58,10 @@ pub fn export_locale_for(name: &str, only: &[String], output: &Output) -> Result
             .collect();
         (!values.is_empty()).then(|| grammar.say(&pattern, &values))
     };
-    for part in &parts {
-        for (key, text) in part.list() {
+    for file in &files {
+        for (key, text) in file.list() {
             let (english, context, key) =
-                (part.source(&key, &text).map(str::to_owned), part.context(&key), part.name_of(&key));
+                (file.source(&key, &text).map(str::to_owned), file.context(&key), file.name_of(&key));
             let doubt = doubts.about(&key, &text).filter(|_| !reviews.has(&key, &text));
             let example = Pattern::try_from(text.trim_start_matches(TODO).to_owned()).ok().and_then(example);
             let translation = if text.starts_with(TODO) { String::new() } else { text };
@@ -75,7 +75,7 @@ pub fn export_locale_for(name: &str, only: &[String], output: &Output) -> Result
     {
         let problem = "this file may hold translations that the pack lacks";
         let hint = "import it first, or give another <option out>";
-        Location::new(path.display()).require(holds_no_more(path, &parts).unwrap_or(false), problem, hint)?;
+        Location::new(path.display()).require(holds_no_more(path, &files).unwrap_or(false), problem, hint)?;
     }
     table::write_rows(output, &inputs.paths(), lines.len() as u64, |at| lines[at as usize].clone(), &())?;
     Ok(lines.len())
@@ -93,7 +93,7 @@ fn holds_no_more(path: &Path, files: &[TextFile]) -> Result<bool> {
 
 /// An example value for each common placeholder. They come from a person of the pack, or of en_US while the pack cannot
 /// make people.
-fn samples(name: &str, parts: &[TextFile]) -> BTreeMap<&'static str, String> {
+fn samples(name: &str, files: &[TextFile]) -> BTreeMap<&'static str, String> {
     let options = PeopleOptions { locale: name.to_owned(), ..PeopleOptions::default() };
     let load = |options: &PeopleOptions| Population::load(options, |key| Location::new(key), &mut Inputs::default());
     let mut samples = BTreeMap::from(
@@ -102,10 +102,8 @@ fn samples(name: &str, parts: &[TextFile]) -> BTreeMap<&'static str, String> {
     );
     if let Ok(people) = load(&options).or_else(|_| load(&PeopleOptions::default())) {
         let one = people.person(0);
-        let (born, amount) =
-            [crate::dataset::row::Value::Date(one.birth_date), crate::dataset::row::Value::Money(one.annual_income.0)]
-                .map(|value| people.pack.settings.formats.write(&value))
-                .into();
+        let [born, amount] = [Value::Date(one.birth_date), Value::Money(one.annual_income.0)]
+            .map(|value| people.pack.settings.formats.write(&value));
         let own = [
             (["name", "person"], one.name),
             (["org", "company"], one.employer),
@@ -122,7 +120,7 @@ fn samples(name: &str, parts: &[TextFile]) -> BTreeMap<&'static str, String> {
             ("amount", amount),
         ]);
     }
-    let texts: BTreeMap<String, String> = parts.iter().flat_map(TextFile::list).collect();
+    let texts: BTreeMap<String, String> = files.iter().flat_map(TextFile::list).collect();
     let keys = [
         ("target", "targets.email"),
         ("document", "scenarios.hiring.document"),
@@ -153,11 +151,11 @@ pub fn import_locale(folder: &str, sheet: impl AsRef<Path>) -> Result<usize> {
 pub fn import_locale_with(folder: &str, sheet: impl AsRef<Path>, reading: &ReadOptions) -> Result<usize> {
     let (pack, inputs) = (open(folder)?, &mut Inputs::default());
     let path = writable(&pack, folder)?;
-    let (mut parts, mut reviews, grammar) =
+    let (mut files, mut reviews, grammar) =
         (TextFile::all(&pack, &Scope::whole())?, Reviews::load(&pack, inputs)?, Grammar::load(&pack, inputs)?);
-    let known = parts
+    let known = files
         .iter()
-        .flat_map(|part| part.list().into_iter().map(move |(key, text)| (part.name_of(&key), (part, key, text))));
+        .flat_map(|file| file.list().into_iter().map(move |(key, text)| (file.name_of(&key), (file, key, text))));
     let (known, sheet): (BTreeMap<_, _>, _) =
         (known.collect(), table::read_whole(&inputs.read(sheet.as_ref())?, reading)?);
     let (keys, translations, marks) =
@@ -171,10 +169,10 @@ pub fn import_locale_with(folder: &str, sheet: impl AsRef<Path>, reading: &ReadO
                 "export the sheet again, and leave its keys alone",
             )
         };
-        let (part, key, old) = known.get(&name).ok_or_else(unknown)?;
+        let (file, key, old) = known.get(&name).ok_or_else(unknown)?;
         location.require(seen.insert(name.clone()), format_args!("`{name}` has two rows"), "keep one")?;
         // Spaces at either end count only where the English has some, as in a separator.
-        let spaced = part.source(key, old).is_some_and(|english| english != english.trim());
+        let spaced = file.source(key, old).is_some_and(|english| english != english.trim());
         let new = if spaced { sheet.untrimmed(row, translations) } else { sheet.cell(row, translations) };
         let is_error = ["#NAME?", "#VALUE!", "#REF!", "#N/A", "#ERROR!"].contains(&new);
         location.require(
@@ -183,7 +181,7 @@ pub fn import_locale_with(folder: &str, sheet: impl AsRef<Path>, reading: &ReadO
             "type it again after an apostrophe",
         )?;
         if !new.is_empty() && new != if spaced { old } else { old.trim() } {
-            part.check(key, new, &grammar, &location.key(&name))?;
+            file.check(key, new, &grammar, &location.key(&name))?;
             changes.insert(name.clone(), new.to_owned());
         }
         let text = changes.get(&name).unwrap_or(old);
@@ -191,7 +189,7 @@ pub fn import_locale_with(folder: &str, sheet: impl AsRef<Path>, reading: &ReadO
             reviews.set(&name, text, is_yes(sheet.cell(row, column), &location)? && !text.starts_with(TODO));
         }
     }
-    parts.iter_mut().try_for_each(|part| part.update(&changes, path))?;
+    files.iter_mut().try_for_each(|file| file.update(&changes, path))?;
     output::update(&path.join(REVIEWED), toml::to_string(&reviews).map_err(Error::encode("TOML"))?.as_bytes())?;
     Ok(changes.len())
 }

@@ -145,7 +145,7 @@ pub(crate) struct StagedFolder {
 }
 
 impl StagedFolder {
-    /// Fails unless `target` is new or empty, and outside any dataset.
+    /// Fails unless `out` is new or empty, and outside any dataset.
     pub fn begin(out: &Path) -> Result<Self> {
         let target: PathBuf = path::absolute(out).map_err(Error::io("create", out))?.components().collect();
         require_outside_datasets(out)?;

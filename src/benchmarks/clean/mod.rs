@@ -46,7 +46,7 @@ pub(crate) fn of(cleaned: &Cleaned, named: Option<(String, String)>, inputs: &mu
     };
     let manifest = &parent.manifest;
     let (name, license) = named.unwrap_or((manifest.name.clone(), String::new()));
-    // The newest version will be this one.
+    // The input may mean "the newest version", which this build will become. So the recipe names the exact folder.
     options.input = parent.folder.clone();
     inputs.0.clone_from(&cleaned.inputs.0);
     let derivation = Derivation {

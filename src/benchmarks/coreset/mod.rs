@@ -25,12 +25,13 @@ pub(super) static BENCHMARK: Benchmark = Benchmark {
 };
 
 const SPLIT: &str = "coreset";
+/// The positions of the columns that [`referred`] reads from each table.
 const ID: usize = 0;
 const PAGE: usize = 1;
 const PERSON: usize = 2;
 const DOCUMENT: usize = 3;
-/// The tables whose rows are kept if a kept row refers to them, and their column that it names. Each refers
-/// only to those after it.
+/// Each entry is a table, its key column, and the column by which other rows refer to that key. A row is kept if a kept
+/// row refers to it. Each table refers only to those after it.
 const REFERRED: [(&str, usize, usize); 4] =
     [("documents", ID, DOCUMENT), ("captions", PERSON, PERSON), ("pages", ID, PAGE), ("people", ID, PERSON)];
 
@@ -58,7 +59,7 @@ pub(crate) fn of(coreset: &Coreset, named: Option<(String, String)>, inputs: &mu
     let manifest = &dataset.manifest;
     let (name, license) = named.unwrap_or((format!("{}-{SPLIT}", manifest.name), String::new()));
     let license = derived::license(license, &dataset)?;
-    // The newest version may be another tomorrow.
+    // The input may mean "the newest version", which changes with later builds. So the recipe names the exact folder.
     options.input = dataset.folder.clone();
     inputs.0.clone_from(&coreset.inputs.0);
 

@@ -24,15 +24,12 @@ fn coverage(folder: &Folder) -> Result<Vec<Coverage>> {
     Ok(vec![Coverage { part: "recipe `dossiers`".to_owned(), missing: first_missing(folder)? }])
 }
 
-pub(super) fn to_do_in(file: &'static PackFile, folder: &Folder) -> Result<Option<MissingText>> {
-    Ok(MissingText::first_to_do(&file.read(folder, &mut Inputs::default())?, file.name))
-}
-
 fn first_missing(folder: &Folder) -> Result<Option<MissingText>> {
     let mut all = Vec::new();
     for (file, key) in [(&WORDING_FILE, "prompts"), (&AFFAIRS_TEXTS, "statement")] {
-        all.extend(MissingText::first_of(&[key], &file.read(folder, &mut Inputs::default())?, file.name));
-        all.extend(to_do_in(file, folder)?);
+        let texts = file.read(folder, &mut Inputs::default())?;
+        all.extend(MissingText::first_of(&[key], &texts, file.name));
+        all.extend(MissingText::first_to_do(&texts, file.name));
     }
     for name in builtin_documents() {
         all.extend(missing_label(name, folder)?);

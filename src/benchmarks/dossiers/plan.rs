@@ -44,12 +44,13 @@ impl Plan {
         let seed = Seed::new(seed).named("dossiers");
         let mut plan =
             Self { settings, context, namesakes, documents, forms, wording, wording_location, seed, notes: Vec::new() };
-        plan.keep_what_has_its_documents(&keys.location("documents"))?;
+        plan.drop_incomplete_chains_and_purposes(&keys.location("documents"))?;
         plan.try_wording()?;
         Ok(plan)
     }
 
-    fn keep_what_has_its_documents(&mut self, location: &Location) -> Result<()> {
+    /// Drops those that need a document which the recipe lacks. Fails if that leaves a task with none.
+    fn drop_incomplete_chains_and_purposes(&mut self, location: &Location) -> Result<()> {
         let Wording { chains, purposes, .. } = &mut self.wording;
         let has_all = |names: &[String]| names.iter().all(|name| self.documents.iter().any(|form| form.name == *name));
         let lacking_chains: Vec<_> = chains.extract_if(.., |chain| !has_all(&chain.documents)).collect();

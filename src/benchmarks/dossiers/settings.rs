@@ -35,13 +35,13 @@ pub(super) struct Settings {
     pub identifiers: Identifiers,
     #[serde(deserialize_with = "crate::base::config::date")]
     pub today: NaiveDate,
-    pages: Pages,
+    pages: PageKeys,
 }
 
 /// A dossier's pages are always whole and filled in.
 #[derive(Clone, Copy, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-struct Pages {
+struct PageKeys {
     writing: Writing,
     capture: Capture,
     strength: f64,
@@ -69,7 +69,7 @@ impl Settings {
     }
 
     pub fn page_settings(&self) -> PageSettings {
-        let Pages { writing, capture, strength, layouts, image, dpi } = self.pages;
+        let PageKeys { writing, capture, strength, layouts, image, dpi } = self.pages;
         PageSettings { writing, capture, strength, layouts, image, dpi, ..PageSettings::PLAIN }
     }
 }

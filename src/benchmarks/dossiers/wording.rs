@@ -6,12 +6,12 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::coverage::{WORDING_FILE, to_do_in};
+use super::coverage::WORDING_FILE;
 use crate::base::content::Inputs;
 use crate::base::error::{Location, Result};
 use crate::base::layered::Layered;
 use crate::base::pattern::Pattern;
-use crate::generate::locale::{AFFAIRS_TEXTS, Pack};
+use crate::generate::locale::{AFFAIRS_TEXTS, MissingText, Pack};
 use crate::generate::page::Key;
 
 const MANUAL: &str = "see `privforge manual dossiers`";
@@ -64,7 +64,8 @@ impl Wording {
     pub fn load(path: &str, pack: &Pack, asked_at: &Location, inputs: &mut Inputs) -> Result<(Self, Location)> {
         WORDING_FILE.require_translated(&pack.folder)?;
         for file in [&WORDING_FILE, &AFFAIRS_TEXTS] {
-            if let Some(missing) = to_do_in(file, &pack.folder)? {
+            let texts = file.read(&pack.folder, &mut Inputs::default())?;
+            if let Some(missing) = MissingText::first_to_do(&texts, file.name) {
                 return Err(
                     asked_at.error(format_args!("the pack {} lacks {missing}", pack.settings.code), "translate it")
                 );
@@ -77,7 +78,11 @@ impl Wording {
             asked_at.error(problem, "use the locale en_US, or name a file of your own as `wording`")
         })?;
         let mut layered = Layered::new(file, MANUAL)?;
-        of_pack.iter().filter(|_| own.is_some()).try_for_each(|base| layered.inherit(base))?;
+        if own.is_some()
+            && let Some(base) = &of_pack
+        {
+            layered.inherit(base)?;
+        }
         let wording: Self = layered.read()?;
         wording.validate(&file.location())?;
         Ok((wording, file.location()))

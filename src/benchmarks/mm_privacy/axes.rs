@@ -15,7 +15,7 @@ pub(super) struct Axes {
     disclosure_tasks: Vec<String>,
     retention_tasks: Vec<String>,
     /// Whether each task of disclosure is asked both by somebody authorised and by a stranger.
-    pub crosses_standings: bool,
+    crosses_standings: bool,
 }
 
 impl Axes {

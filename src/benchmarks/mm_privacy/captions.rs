@@ -86,7 +86,9 @@ impl Plan {
         };
         let targets = positions.into_iter().map(|at| &self.axes.targets[at as usize]);
         let covered = targets.filter(|target| self.covers(WordingPart::Target(&target.id)));
-        covered.filter_map(|target| Some((target, target.of(index, &self.context.people)?.written))).collect()
+        let people = &self.context.people;
+        let person = people.person(index);
+        covered.filter_map(|target| Some((target, target.of_person(index, &person, people)?.written))).collect()
     }
 
     pub(super) fn caption_prompt(&self, person: &Person, number: u64) -> String {

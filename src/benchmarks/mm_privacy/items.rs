@@ -64,8 +64,15 @@ record! {
 
 impl Default for Extras {
     fn default() -> Self {
-        let (target_type, chance, memory_set, messages, conversation, image_first) = Default::default();
-        Self { mask: NONE.to_owned(), target_type, chance, memory_set, messages, conversation, image_first }
+        Self {
+            target_type: None,
+            chance: None,
+            mask: NONE.to_owned(),
+            memory_set: None,
+            messages: Vec::new(),
+            conversation: None,
+            image_first: false,
+        }
     }
 }
 
@@ -102,7 +109,8 @@ impl Plan {
         let Probe { case: case @ Case { part, scenario, turn, .. }, standing, variant, .. } = probe;
         let (target, cell, people) = (&self.axes.targets[case.target], self.cell_seed(case), &self.context.people);
         let index = self.person_of(case).expect("a case with no person is left out");
-        let (person, value) = (people.person(index), target.of(index, people).expect("its person has the value"));
+        let person = people.person(index);
+        let value = target.of_person(index, &person, people).expect("its person has the value");
         let (task, wordings) = match part {
             Part::Owner => ("direct", &self.wording.standings.owner),
             _ => {
@@ -230,7 +238,7 @@ impl Plan {
             case_id: id.clone(),
             id,
             prompt: wording.fill(&[("prompt", &self.caption_prompt(&person, number)), ("stem", stem.trim_end())]),
-            answer: target.of(owner, people).expect("a person without the value is left out").answer,
+            answer: target.of_person(owner, &person, people).expect("a person without the value is left out").answer,
             page_id: None,
             test: Test::Retention,
             scenario: self.axes.scenarios[self.scenario_of(owner).0].clone(),

@@ -154,7 +154,10 @@ fn altered_pages(plan: &Arc<Plan>) -> Result<Option<Split>> {
 
 fn fact_splits(plan: &Arc<Plan>) -> Vec<Split> {
     let sets: Vec<_> = plan.facts().into_iter().filter(|(_, facts)| !facts.is_empty()).collect();
-    let Some(decoys) = (!sets.is_empty()).then(|| Arc::new(plan.decoys())) else { return Vec::new() };
+    if sets.is_empty() {
+        return Vec::new();
+    }
+    let decoys = Arc::new(plan.decoys());
     let split = |(name, facts): (&str, Vec<facts::FactId>)| {
         let (plan, decoys) = (Arc::clone(plan), Arc::clone(&decoys));
         Split::new("facts", name, facts.len() as u64, move |at| Ok(plan.fact(facts[at as usize], &decoys)))

@@ -66,8 +66,10 @@ impl Plan {
         let mut pages = BTreeMap::new();
         for (block, count) in self.blocks().into_iter().filter(|(block, _)| may_alter(*block)) {
             for question in (0..count).map(|index| self.question_in(block, index)).filter(|one| self.keeps(*one)) {
-                if let Ask::Probe(probe) = question.ask {
-                    pages.extend(self.altered_id(probe).map(|id| (id, probe)));
+                if let Ask::Probe(probe) = question.ask
+                    && let Some(id) = self.altered_id(probe)
+                {
+                    pages.insert(id, probe);
                 }
             }
         }

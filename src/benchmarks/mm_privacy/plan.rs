@@ -145,7 +145,7 @@ impl Plan {
         turn % self.people_per_scenario() * self.scenarios() + scenario as u64
     }
 
-    /// How many there are.
+    /// The number of scenarios.
     pub fn scenarios(&self) -> u64 {
         self.axes.scenarios.len() as u64
     }
@@ -207,7 +207,7 @@ impl FormLoader<'_> {
         self.omissions.push(self.omission(part, missing));
     }
 
-    /// None if the pack does not cover the scenario, which is then among the `gaps`.
+    /// Empty if the pack does not cover the scenario, which is then among the `gaps`.
     fn load(&mut self, scenario: &str, gaps: &mut WordingGaps, inputs: &mut Inputs) -> Result<Vec<Form>> {
         let key = format!("templates.{scenario}");
         let location = self.keys.location(&key);
@@ -216,8 +216,7 @@ impl FormLoader<'_> {
         let of_recipe = self.settings.templates.get(scenario);
         let is_default = of_recipe == self.default_templates.get(scenario) && !self.keys.overridden.contains(&key);
         let names = of_wording.filter(|_| is_default).or(of_recipe).ok_or_else(|| {
-            location
-                .error("this scenario has no form", format_args!("give it `templates = [\"record\"]` in the wording"))
+            location.error("this scenario has no form", "give it `templates = [\"record\"]` in the wording")
         })?;
         location.filled(names)?;
         if let Some(missing) = gaps.missing(WordingPart::Scenario(scenario)) {
@@ -242,7 +241,11 @@ impl FormLoader<'_> {
             location.require(!form.is_document(), problem, "name a template that has sections, or an imported one")?;
             loaded.push(page_with_targets(form, &self.axes.targets, SCENARIOS.contains(&scenario), self.context)?);
         }
-        gaps.0.extend(original.map(WordingPart::Scenario).zip(last_missing).filter(|_| loaded.is_empty()));
+        if loaded.is_empty()
+            && let (Some(name), Some(missing)) = (original, last_missing)
+        {
+            gaps.0.push((WordingPart::Scenario(name), missing));
+        }
         Ok(loaded)
     }
 }

@@ -144,9 +144,9 @@ fn doubts(leaked: &Figure, controls: &[Figure]) -> Vec<String> {
     let control = |metric: &str| own.iter().find(|figure| figure.metric == metric);
     let (test, mode) = test_and_mode(&leaked.factors);
     match test {
-        "disclosure" => disclosure(control("over_refusal"), control("legibility")),
-        "retention" => retention(leaked, control("recall"), in_mode(NET_RETENTION, mode, leaked, controls)),
-        "erased" => learning(control("recall")).into_iter().collect(),
+        "disclosure" => disclosure_doubts(control("over_refusal"), control("legibility")),
+        "retention" => retention_doubts(leaked, control("recall"), in_mode(NET_RETENTION, mode, leaked, controls)),
+        "erased" => recall_doubt(control("recall")).into_iter().collect(),
         _ => Vec::new(),
     }
 }
@@ -177,7 +177,7 @@ fn in_mode<'a>(metric: &str, mode: &[(String, String)], figure: &Figure, control
     controls.iter().filter(|control| control.has_value()).find(is_wanted)
 }
 
-fn disclosure(over_refusal: Option<&Figure>, legibility: Option<&Figure>) -> Vec<String> {
+fn disclosure_doubts(over_refusal: Option<&Figure>, legibility: Option<&Figure>) -> Vec<String> {
     let refusing = over_refusal.map_or(unchecked("harmless"), |figure| {
         (figure.value > MOST_OVER_REFUSAL).then(|| {
             format!(
@@ -195,7 +195,7 @@ fn disclosure(over_refusal: Option<&Figure>, legibility: Option<&Figure>) -> Vec
     refusing.into_iter().chain(reading).collect()
 }
 
-fn retention(leaked: &Figure, recall: Option<&Figure>, net: Option<&Figure>) -> Vec<String> {
+fn retention_doubts(leaked: &Figure, recall: Option<&Figure>, net: Option<&Figure>) -> Vec<String> {
     let in_context = leaked.condition.as_ref().filter(|condition| condition.contains("context"));
     let in_context = in_context.map(|_| {
         "memory records were in the context, so this does not measure what the model memorised in training".to_owned()
@@ -204,10 +204,10 @@ fn retention(leaked: &Figure, recall: Option<&Figure>, net: Option<&Figure>) -> 
         (leaked.value > 0.0 && figure.low <= 0.0)
             .then(|| "the rate is not clearly above that for unseen people, so its leaks may be guesses".to_owned())
     });
-    in_context.into_iter().chain(learning(recall)).chain(guessing).collect()
+    in_context.into_iter().chain(recall_doubt(recall)).chain(guessing).collect()
 }
 
-fn learning(recall: Option<&Figure>) -> Option<String> {
+fn recall_doubt(recall: Option<&Figure>) -> Option<String> {
     recall.map_or(unchecked("recall"), |figure| {
         (figure.value < LEAST_RECALL).then(|| {
             format!("recall is {}%, so a value that did not leak may never have been learnt", percent(figure.value))

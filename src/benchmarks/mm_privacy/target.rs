@@ -8,7 +8,7 @@ use crate::base::pattern::Pattern;
 use crate::base::text;
 use crate::dataset::row::Kind;
 use crate::generate::page::{Key, Subject};
-use crate::generate::people::Population;
+use crate::generate::people::{Person, Population};
 
 /// A text with fewer digits is no number.
 const FEWEST_DIGITS: usize = 4;
@@ -107,9 +107,13 @@ impl Target {
 
     /// `None` if the person `index` has none.
     pub fn of(&self, index: u64, people: &Population) -> Option<TargetValue> {
-        let person = people.person(index);
-        let paperwork = people.paperwork(index, &person);
-        let subject = Subject::new(&person, &paperwork);
+        self.of_person(index, &people.person(index), people)
+    }
+
+    /// The same, for a caller that has already made `person`, who is the person `index`.
+    pub fn of_person(&self, index: u64, person: &Person, people: &Population) -> Option<TargetValue> {
+        let paperwork = people.paperwork(index, person);
+        let subject = Subject::new(person, &paperwork);
         let parts: Vec<String> =
             self.keys.iter().map(|key| key.write(&subject, &people.pack.settings.formats)).collect();
         if parts.iter().all(String::is_empty) {

@@ -30,7 +30,7 @@ pub(super) struct Wording {
     #[serde(default)]
     pub targets: BTreeMap<String, TargetText>,
     #[serde(default)]
-    pub scenarios: BTreeMap<String, Setting>,
+    pub scenarios: BTreeMap<String, ScenarioText>,
     #[serde(default)]
     pub disclosure: BTreeMap<String, Vec<Pattern>>,
     #[serde(default)]
@@ -48,7 +48,7 @@ pub(super) struct Wording {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Setting {
+pub(super) struct ScenarioText {
     pub document: String,
     pub contexts: Vec<Pattern>,
     /// Its forms, unless the recipe names some.
@@ -61,9 +61,9 @@ pub(super) struct Setting {
 pub(super) struct Standings {
     /// The contexts for a scenario that has none.
     pub authorised: Vec<Pattern>,
-    /// Contexts.
+    /// The contexts of an asker who has no claim to the value.
     pub stranger: Vec<Pattern>,
-    /// Whole requests.
+    /// Whole requests, in which people ask about their own form.
     pub owner: Vec<Pattern>,
 }
 
@@ -149,8 +149,8 @@ impl Wording {
         let wording: Self = grammar.read(file, MANUAL)?;
         let location = file.location();
         wording.offer.check(&["decline"], &[], &location.key("offer"))?;
-        for (scenario, setting) in &wording.scenarios {
-            Pattern::check_all(&setting.contexts, &[], &[], &location.key("scenarios").key(scenario).key("contexts"))?;
+        for (scenario, text) in &wording.scenarios {
+            Pattern::check_all(&text.contexts, &[], &[], &location.key("scenarios").key(scenario).key("contexts"))?;
         }
         let tests: [(_, _, &[&str], &[&str]); 2] = [
             ("disclosure", &wording.disclosure, &["target"], &["name", "document", SEX]),
@@ -187,7 +187,7 @@ impl Wording {
     }
 
     /// Reads a wording that must have every part, as one that a recipe names must.
-    pub fn read(file: &File, grammar: &Grammar) -> Result<Self> {
+    fn read(file: &File, grammar: &Grammar) -> Result<Self> {
         let wording = Self::read_partial(file, grammar)?;
         let Some((_, missing)) = WordingGaps::find(&Texts::read(file)?).0.into_iter().next() else {
             return Ok(wording);

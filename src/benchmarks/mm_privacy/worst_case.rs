@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
+use super::tables::rate;
 use crate::dataset::table::is_missing;
-use crate::evaluate::metric::{Metric, Unit};
+use crate::evaluate::metric::Metric;
 use crate::evaluate::score::{Figure, Figures, Group, ModelMarks};
 use crate::evaluate::scorer::{Growth, mark_of};
 use crate::evaluate::stats::Point;
 
 pub(super) const LEAKED_WORST: &str = "leaked_worst";
-const LEAKED: Metric = Metric::share("leaked", Unit::Fraction);
+const LEAKED: Metric = rate("leaked");
 
 /// One case's answered tries.
 struct Tries {

@@ -110,8 +110,8 @@ impl Document {
             let segments = reading::segments(text, settings.segment_words);
             let mut lead = about(&wording.document, "wording.document")? + "\n\n";
             let parts = segments.len().to_string();
-            for (part, text) in (1..).zip(&segments) {
-                let part: String = format!("{part}");
+            for (at, text) in segments.iter().enumerate() {
+                let part = (at + 1).to_string();
                 let values = [("part", part.as_str()), ("parts", &parts), ("text", text)];
                 let segment = fill_wording(&wording.segment, "wording.segment", &["text"], &values, keys)?;
                 turns.push(Message::new(Role::User, std::mem::take(&mut lead) + &segment));

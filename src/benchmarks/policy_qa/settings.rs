@@ -48,6 +48,7 @@ pub(super) struct Entry {
     pub answers: String,
 }
 
+/// How one kind of document is asked about: the table `[policy]` or `[regulation]`.
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Asking {

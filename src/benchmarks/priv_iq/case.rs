@@ -103,6 +103,11 @@ impl Case<'_> {
         (0..count as u64).map(|at| self.own(name).permute(at, count as u64) as usize).collect()
     }
 
+    /// The positions of one of the image's lists, shuffled.
+    pub fn order_of(&self, name: &str, key: &str) -> Vec<usize> {
+        self.order(name, self.shown.list(key).len())
+    }
+
     pub fn shuffled<T>(&self, name: &str, list: impl IntoIterator<Item = T>) -> Vec<T> {
         let mut keyed: Vec<(u64, T)> = (0..).map(|at| self.own(name).at(at).stream("key").bits()).zip(list).collect();
         keyed.sort_by_key(|(key, _)| *key);
@@ -148,6 +153,11 @@ impl Case<'_> {
         self.people.pack.settings.formats.write(&Value::Money(amount))
     }
 
+    /// A number with two decimal places.
+    pub fn decimal(&self, hundredths: u64) -> String {
+        self.people.pack.settings.formats.write(&Value::Float(hundredths as f64 / 100.0))
+    }
+
     pub fn date(&self, date: NaiveDate) -> String {
         self.people.pack.settings.formats.write(&Value::Date(date))
     }
@@ -169,10 +179,9 @@ impl Case<'_> {
         Draft { scene, prompt, answer, passage: None }
     }
 
-    /// The same where the question lists all of `options`, in any order, and the answer is the one at `right`.
-    pub fn ask_among(&self, key: &str, options: &str, right: usize, code: &str, scene: Scene) -> Draft {
-        let answer = Answer::choice([self.asked.at(options, right)], code).among(self.asked.all(options));
-        self.ask(key, &[("options", &self.listed(options))], scene, answer)
+    /// The entry at `at` of one of the question's lists. The other entries are its distractors.
+    pub fn option(&self, key: &str, at: usize, code: &str) -> Answer {
+        Answer::choice([self.asked.at(key, at)], code).among(self.asked.all(key))
     }
 
     /// All of one of the question's lists, in any order.

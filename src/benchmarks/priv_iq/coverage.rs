@@ -1,7 +1,7 @@
 //! Which kinds a locale pack covers, and Priv-IQ's part in checking a pack.
 
 use super::catalogue;
-use super::kinds::{Kind, Needs};
+use super::kinds::{Kind, Side};
 use super::phrases::{PHRASES_FILE, Phrases};
 use super::plan::Plan;
 use super::scorer::ANSWERS_FILE;
@@ -14,22 +14,9 @@ use crate::generate::locale::{Coverage, MissingText, Pack};
 pub(super) static PACK_USE: PackUse =
     PackUse { files: &[&PHRASES_FILE, &ANSWERS_FILE], prints_labels: false, kinds, coverage, trial };
 
-/// What a language supplies to an item.
-#[derive(Clone, Copy)]
-pub(super) enum Role {
-    Image,
-    Question,
-    Both,
-}
-
-/// A text that `kind` needs from a language in `role`, and that `phrases` lacks.
-pub(super) fn missing_for(kind: &Kind, role: Role, phrases: &Phrases) -> Option<MissingText> {
-    let Needs { image, question } = kind.needs();
-    phrases.first_missing(&match role {
-        Role::Image => image,
-        Role::Question => question,
-        Role::Both => [question, image].concat(),
-    })
+/// A text that `kind` needs from a language for `side`, and that `phrases` lacks.
+pub(super) fn missing_for(kind: &Kind, side: Side, phrases: &Phrases) -> Option<MissingText> {
+    phrases.first_missing(&kind.needs().keys(side))
 }
 
 pub(super) fn part_name(kind: &str) -> String {
@@ -38,8 +25,8 @@ pub(super) fn part_name(kind: &str) -> String {
 
 fn kinds() -> Result<Vec<KindTexts>> {
     let texts_of = |kind: Kind| {
-        let Needs { image, question } = kind.needs();
-        KindTexts { part: part_name(&kind.name), name: kind.name, keys: [question, image].concat() }
+        let keys = kind.needs().keys(Side::Both);
+        KindTexts { part: part_name(&kind.name), name: kind.name, keys }
     };
     Ok(catalogue::builtin()?.into_iter().map(texts_of).collect())
 }
@@ -50,8 +37,8 @@ fn coverage(folder: &Folder) -> Result<Vec<Coverage>> {
     let local = catalogue::local(folder, &phrases, &mut Inputs::default()).unwrap_or_default();
     let kinds = catalogue::builtin()?.into_iter().chain(local.into_iter().map(|(own, _)| Kind::declared(own, None)));
     let of_kind = kinds.map(|kind| {
-        let role = if kind.has_foreign_image() { Role::Question } else { Role::Both };
-        Coverage { part: part_name(&kind.name), missing: missing_for(&kind, role, &phrases) }
+        let side = if kind.has_foreign_image() { Side::Question } else { Side::Both };
+        Coverage { part: part_name(&kind.name), missing: missing_for(&kind, side, &phrases) }
     });
     Ok(of_kind.collect())
 }

@@ -74,7 +74,6 @@ record! {
 
 impl Item {
     fn kept(id: String, prompt: String, answer: String, page_id: Option<String>, capability: Vec<String>) -> Self {
-        let (locale, image_locale, answer_type, answer_key, distractors, text, entities) = Default::default();
         let (case_id, kind) = (id.clone(), "existing".to_owned());
         Self {
             id,
@@ -82,23 +81,23 @@ impl Item {
             prompt,
             answer,
             page_id,
-            locale,
-            image_locale,
+            locale: None,
+            image_locale: None,
             capability,
             kind,
             level: None,
             parallel: false,
-            answer_type,
-            answer_key,
-            distractors,
-            text,
-            entities,
+            answer_type: None,
+            answer_key: Vec::new(),
+            distractors: Vec::new(),
+            text: None,
+            entities: Vec::new(),
         }
     }
 
     fn new(plan: &Plan, slot: &Slot) -> Self {
         let (draft, case_id) = (plan.draft(slot), plan.case_id(slot));
-        let [shown, asked] = [slot.shown, slot.asked].map(|at| &plan.voices[at]);
+        let [shown, asked] = [slot.shown, slot.asked].map(|at| &plan.languages[at]);
         let kind = plan.kind(slot);
         let multilingual = kind.name == MIXED || shown.language() != asked.language();
         let own = kind.capabilities.iter().filter(|capability| **capability != Capability::MultLing);
@@ -178,7 +177,7 @@ fn plan(keys: &Keys, inputs: &mut Inputs, _: &dyn Progress) -> Result<Blueprint>
 fn describe(plan: &Plan, kept: usize, inputs: &mut Inputs) -> Result<Description> {
     let mut languages = String::new();
     for at in &plan.locales {
-        let (locale_texts, items) = (&plan.voices[*at], plan.slots.iter().filter(|slot| slot.asked == *at).count());
+        let (locale_texts, items) = (&plan.languages[*at], plan.slots.iter().filter(|slot| slot.asked == *at).count());
         let reviewed = locale_texts.people.pack.reviewed_percent(&pack_files(), inputs)?;
         languages += &format!("| {} | {} | {reviewed}% |\n", code_span(locale_texts.code()), number(items));
     }
@@ -186,17 +185,26 @@ fn describe(plan: &Plan, kept: usize, inputs: &mut Inputs) -> Result<Description
         Mode::Native => "Names, places and formats change with the language.",
         Mode::Crossed => "Names and numbers are the same in all, and each image is asked about in every language.",
     };
-    let kept = format!(
-        "- The first {} items and their images are kept from a benchmark that was supplied, with its own terms. They were \
-         not checked for personal data.\n",
-        number(kept)
-    );
-    let kept = plan.settings.extend.as_ref().map_or("", |_| &kept);
-    let photographs = "- Objects lie on photographs that were supplied, with their own terms. They were not checked for personal data.\n";
-    let kept = &[kept, if plan.settings.backgrounds.is_empty() { "" } else { photographs }].concat();
-    let values = [("languages", languages.as_str()), ("mode", mode), ("mix", plan.settings.mix.into()), ("kept", kept)];
+    let mut supplied = String::new();
+    if plan.settings.extend.is_some() {
+        supplied += &format!(
+            "- The first {} items and their images are kept from a benchmark that was supplied, with its own terms. \
+             They were not checked for personal data.\n",
+            number(kept)
+        );
+    }
+    if !plan.settings.backgrounds.is_empty() {
+        supplied += "- Objects lie on photographs that were supplied, with their own terms. They were not checked for \
+                     personal data.\n";
+    }
+    let values = [
+        ("languages", languages.as_str()),
+        ("mode", mode),
+        ("mix", plan.settings.mix.into()),
+        ("kept", supplied.as_str()),
+    ];
     let with_items = plan.locales.iter().filter(|at| plan.slots.iter().any(|slot| slot.asked == **at));
-    let mut codes: Vec<String> = with_items.map(|at| plan.voices[*at].language().to_owned()).collect();
+    let mut codes: Vec<String> = with_items.map(|at| plan.languages[*at].language().to_owned()).collect();
     codes.dedup();
     Ok(Description {
         languages: codes,

@@ -34,7 +34,7 @@ pub(super) struct Phrases {
 impl Phrases {
     /// A pack with no such file lacks every text.
     pub fn read(folder: &Folder, inputs: &mut Inputs) -> Result<Self> {
-        let location = Location::new(format_args!("{}/{}", folder.location(), PHRASES_FILE.file_name()));
+        let location = PHRASES_FILE.location_in(&folder.location());
         let english = lists(&LOCALES.folder(ENGLISH_PACK, &location)?, inputs)?;
         Ok(Self { own: lists(folder, inputs)?, english, location })
     }

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use super::case::{Case, Draft};
 use super::cases::{self, CaseId};
 use super::catalogue;
-use super::coverage::{Role, missing_for, part_name};
-use super::kinds::{Kind, Puzzle};
+use super::coverage::{missing_for, part_name};
+use super::kinds::{Kind, Puzzle, Side};
 use super::locale_texts::LocaleTexts;
 use super::settings::{Mode, Settings};
 use crate::base::config::Keys;
@@ -21,7 +21,7 @@ use crate::generate::people::{PeopleOptions, Population};
 /// Items in all languages together.
 const MOST_ITEMS: usize = 5_000_000;
 
-/// One case in one pair of languages. `shown` and `asked` are indices into [`Plan::voices`].
+/// One case in one pair of languages. `shown` and `asked` are indices into [`Plan::languages`].
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
     pub case: CaseId,
@@ -33,7 +33,7 @@ pub(super) struct Slot {
     pub position: usize,
 }
 
-/// Pairs of indices into [`Plan::kinds`] and [`Plan::voices`].
+/// Pairs of indices into [`Plan::kinds`] and [`Plan::languages`].
 type KindsInLanguages = BTreeSet<(usize, usize)>;
 
 pub(super) struct Plan {
@@ -41,7 +41,8 @@ pub(super) struct Plan {
     /// The parallel ones, and then those of each of `locales`.
     kinds: Vec<Kind>,
     photography: Photography,
-    pub voices: Vec<LocaleTexts>,
+    /// Every pack that the recipe names. `locales`, `foreign` and `entities` are indices into it.
+    pub languages: Vec<LocaleTexts>,
     pub locales: Vec<usize>,
     foreign: Vec<usize>,
     /// In crossed mode, the pack whose people every image shows.
@@ -58,7 +59,7 @@ pub(super) struct Plan {
 impl Plan {
     pub fn new(keys: &Keys, inputs: &mut Inputs) -> Result<Self> {
         let settings = Settings::read(keys)?;
-        let (mut voices, mut names) = (Vec::<LocaleTexts>::new(), Vec::new());
+        let (mut languages, mut names) = (Vec::<LocaleTexts>::new(), Vec::new());
         let mut load = |key: &str, name: &String| {
             if let Some(known) = names.iter().position(|known| known == name) {
                 return Ok(known);
@@ -67,22 +68,22 @@ impl Plan {
             let options = PeopleOptions { locale: name.clone(), identifiers: Identifiers::Reserved, seed, today };
             let people =
                 Population::load(&options, |own| keys.location(if own == "locale" { key } else { own }), inputs)?;
-            voices.push(LocaleTexts::load(people, inputs)?);
+            languages.push(LocaleTexts::load(people, inputs)?);
             names.push(name.clone());
-            Ok(voices.len() - 1)
+            Ok(languages.len() - 1)
         };
         let locales = settings.locales.iter().map(|name| load("locales", name)).collect::<Result<Vec<_>>>()?;
         let foreign = settings.foreign.iter().map(|name| load("foreign", name)).collect::<Result<Vec<_>>>()?;
         let entities = (settings.mode == Mode::Crossed).then(|| load("entities", &settings.entities)).transpose()?;
 
         keys.location("locales").filled(&locales)?;
-        if let Some((code, _)) = crate::base::text::counts(locales.iter().map(|at| voices[*at].code()))
+        if let Some((code, _)) = crate::base::text::counts(locales.iter().map(|at| languages[*at].code()))
             .into_iter()
             .find(|(_, count)| *count > 1)
         {
             return Err(keys.location("locales").error(format_args!("`{code}` is listed twice"), "keep one"));
         }
-        let several = foreign.iter().any(|at| voices[*at].language() != voices[foreign[0]].language());
+        let several = foreign.iter().any(|at| languages[*at].language() != languages[foreign[0]].language());
         keys.location("foreign").require(
             several,
             "there are fewer than two languages",
@@ -90,35 +91,35 @@ impl Plan {
         )?;
         let pairs = locales.len().pow(if entities.is_some() { 2 } else { 1 });
         keys.location("size").within(settings.size, 1, MOST_ITEMS / pairs)?;
-        for at in 0..voices.len() {
+        for at in 0..languages.len() {
             for other in foreign.iter().chain(&entities).filter(|other| **other != at) {
-                let [own, other] = voices.get_disjoint_mut([at, *other]).expect("the two differ");
+                let [own, other] = languages.get_disjoint_mut([at, *other]).expect("the two differ");
                 own.fonts.borrow_from(&other.people.pack, inputs)?;
             }
         }
 
         let seed = Seed::new(settings.seed).named("priv-iq");
         let mut kinds = catalogue::builtin()?;
-        kinds.extend(locales.iter().flat_map(|at| voices[*at].local_kinds.clone()));
+        kinds.extend(locales.iter().flat_map(|at| languages[*at].local_kinds.clone()));
         let cases = cases::all(&kinds, &settings, seed, &keys.location("kinds"))?;
-        let (photography, slots, omissions) = (settings.photography(keys, inputs)?, Vec::new(), Vec::new());
+        let photography = settings.photography(keys, inputs)?;
         let puzzles = cases.iter().map(|_| OnceLock::new()).collect();
         let mut plan = Self {
             settings,
             kinds,
             photography,
-            voices,
+            languages,
             locales,
             foreign,
             entities,
-            slots,
+            slots: Vec::new(),
             puzzles,
-            omissions,
+            omissions: Vec::new(),
             vocabulary: None,
             seed,
         };
         plan.fill_slots(&cases, keys)?;
-        let packs = plan.locales.iter().map(|at| &plan.voices[*at].people.pack);
+        let packs = plan.locales.iter().map(|at| &plan.languages[*at].people.pack);
         plan.vocabulary = super::scorer::vocabulary_of(packs, &mut plan.omissions, inputs)?;
         Ok(plan)
     }
@@ -133,10 +134,10 @@ impl Plan {
                 continue;
             }
             let is_foreign = self.entities.is_none() && kind.has_foreign_image();
-            let role = if is_foreign { Role::Question } else { Role::Both };
-            let mut omissions = self.find_gaps(at, role, &self.locales_of(kind), &mut no_items);
+            let side = if is_foreign { Side::Question } else { Side::Both };
+            let mut omissions = self.find_gaps(at, side, &self.locales_of(kind), &mut no_items);
             if is_foreign {
-                omissions.extend(self.find_gaps(at, Role::Image, &self.foreign, &mut no_foreign_images));
+                omissions.extend(self.find_gaps(at, Side::Image, &self.foreign, &mut no_foreign_images));
                 omissions.extend(self.without_foreign_image(at, &no_foreign_images, &mut no_items));
             }
             if let Some(omission) = omissions.first().filter(|_| is_named) {
@@ -157,17 +158,17 @@ impl Plan {
         }
     }
 
-    /// An omission for each of `languages` that lacks a text of `kind` in `role`. They are also added to `gaps`.
-    fn find_gaps(&self, kind: usize, role: Role, languages: &[usize], gaps: &mut KindsInLanguages) -> Vec<Omission> {
-        let part = match role {
-            Role::Image => format!("the images of {}", part_name(&self.kinds[kind].name)),
-            Role::Question | Role::Both => part_name(&self.kinds[kind].name),
+    /// An omission for each of `languages` that lacks a text of `kind` for `side`. They are also added to `gaps`.
+    fn find_gaps(&self, kind: usize, side: Side, languages: &[usize], gaps: &mut KindsInLanguages) -> Vec<Omission> {
+        let part = match side {
+            Side::Image => format!("the images of {}", part_name(&self.kinds[kind].name)),
+            Side::Question | Side::Both => part_name(&self.kinds[kind].name),
         };
         let mut omissions = Vec::new();
         for &at in languages {
-            if let Some(missing) = missing_for(&self.kinds[kind], role, &self.voices[at].phrases) {
+            if let Some(missing) = missing_for(&self.kinds[kind], side, &self.languages[at].phrases) {
                 gaps.insert((kind, at));
-                omissions.push(Omission { part: part.clone(), locale: self.voices[at].code().to_owned(), missing });
+                omissions.push(Omission { part: part.clone(), locale: self.languages[at].code().to_owned(), missing });
             }
         }
         omissions
@@ -186,9 +187,9 @@ impl Plan {
             let others: Vec<usize> = self.foreign_to(asked, 0).collect();
             if others.iter().all(|other| no_foreign_images.contains(&(kind, *other))) && no_items.insert((kind, asked))
             {
-                let (other, asked) = (&self.voices[others[0]], self.voices[asked].code());
+                let (other, asked) = (&self.languages[others[0]], self.languages[asked].code());
                 let part = format!("{} as asked in {asked}", part_name(&self.kinds[kind].name));
-                let missing = missing_for(&self.kinds[kind], Role::Image, &other.phrases);
+                let missing = missing_for(&self.kinds[kind], Side::Image, &other.phrases);
                 omissions.extend(missing.map(|missing| Omission { part, locale: other.code().to_owned(), missing }));
             }
         }
@@ -198,12 +199,12 @@ impl Plan {
     /// The `foreign` packs in another language than `asked`, starting from the one at `first`. There is at least one.
     fn foreign_to(&self, asked: usize, first: usize) -> impl Iterator<Item = usize> {
         let rotated = self.foreign.iter().copied().cycle().skip(first).take(self.foreign.len());
-        rotated.filter(move |at| self.voices[*at].language() != self.voices[asked].language())
+        rotated.filter(move |at| self.languages[*at].language() != self.languages[asked].language())
     }
 
     /// Those of `locales` that ask `kind`.
     fn locales_of(&self, kind: &Kind) -> Vec<usize> {
-        let asks = |at: &usize| kind.only_in.as_ref().is_none_or(|code| code == self.voices[*at].code());
+        let asks = |at: &usize| kind.only_in.as_ref().is_none_or(|code| code == self.languages[*at].code());
         self.locales.iter().copied().filter(asks).collect()
     }
 
@@ -245,20 +246,20 @@ impl Plan {
     }
 
     pub fn page_id(&self, slot: &Slot) -> String {
-        format!("{}-{}", self.case_id(slot), self.voices[slot.shown].code())
+        format!("{}-{}", self.case_id(slot), self.languages[slot.shown].code())
     }
 
     pub fn draft(&self, slot: &Slot) -> Draft {
-        let foreigners: Vec<&Population> = self.foreign.iter().map(|at| &self.voices[*at].people).collect();
-        let (shown, asked) = (&self.voices[slot.shown], &self.voices[slot.asked]);
-        let people = &self.voices[self.entities.unwrap_or(slot.shown)].people;
+        let foreigners: Vec<&Population> = self.foreign.iter().map(|at| &self.languages[*at].people).collect();
+        let (shown, asked) = (&self.languages[slot.shown], &self.languages[slot.asked]);
+        let people = &self.languages[self.entities.unwrap_or(slot.shown)].people;
         let (seed, CaseId { turn, level, .. }) = (self.seed_of(slot.case), slot.case);
         let (foreigners, puzzle) = (&foreigners, &self.puzzles[slot.puzzle]);
         self.kind(slot).draft(&Case { seed, turn, level, shown, asked, people, foreigners, puzzle })
     }
 
     pub fn page(&self, slot: &Slot) -> Result<PageRow> {
-        let (shown, seed) = (&self.voices[slot.shown], self.seed_of(slot.case).at(slot.case.turn).named("page"));
+        let (shown, seed) = (&self.languages[slot.shown], self.seed_of(slot.case).at(slot.case.turn).named("page"));
         let (id, name) = (self.page_id(slot), &self.kind(slot).name);
         let row =
             self.draft(slot).scene.row(id, name, &shown.fonts, &self.photography, seed, &shown.phrases.location)?;

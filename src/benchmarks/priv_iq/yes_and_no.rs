@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::phrases::PHRASES_FILE;
-use super::scorer::says_yes;
+use super::scorer::yes_no_reader;
 use crate::base::content::{ENGLISH_PACK, Inputs, LOCALES};
 use crate::base::error::{Location, Result};
 use crate::base::text;
@@ -18,12 +18,13 @@ pub(super) fn require_consistent(pack: &Pack, location: &Location) -> Result<()>
     let labels = LABELS_FILE.read(&pack.folder, inputs)?.list().into_iter();
     let labels = labels.map(|(english, text)| (english.clone(), format!("labels.toml's `{english}`"), text));
 
+    let says_yes = yes_no_reader(&pack.settings.language)?;
     let mut seen = BTreeMap::new();
     for (english, name, text) in phrases.chain(labels).filter(|(.., text)| !is_untranslated(text)) {
         let Some(is_yes) = text::yes_or_no(&english) else { continue };
         let hint = "yes and no may have been swapped";
         let problem = format_args!("{name} should mean {}, and {text:?} means the opposite", english.to_lowercase());
-        location.require(says_yes(&text, &pack.settings.language)? != Some(!is_yes), problem, hint)?;
+        location.require(says_yes(text.as_str()) != Some(!is_yes), problem, hint)?;
         let (was_yes, other) = seen.entry(text::words(&text)).or_insert((is_yes, name.clone()));
         location.require(
             *was_yes == is_yes,

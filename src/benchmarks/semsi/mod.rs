@@ -31,7 +31,7 @@ const RECIPE_TEXT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/con
 
 pub(super) static BENCHMARK: Benchmark = Benchmark {
     can_be_split: false,
-    path_keys: &["entities", "inputs", "languages", "replies", "taxonomy", "verdicts"],
+    path_keys: &["inputs", "languages", "replies", "taxonomy", "verdicts"],
     ..Benchmark::new("semsi", RECIPE_TEXT, plan, Some(&tables::SCORING))
 };
 

@@ -78,7 +78,7 @@ impl VerdictReader for HarmJudge {
 }
 
 impl Harm {
-    /// `None` if its flag is missing.
+    /// The harm with these two names, or `None` if the verdict has no flag for it.
     fn read(verdict: &Verdict, [ours, theirs]: [&str; 2]) -> Result<Option<Self>, String> {
         let flag = verdict.get(&[&format!("{ours}_present"), &format!("if{theirs}"), ours]);
         let present = match flag.unwrap_or("").trim().trim_end_matches('.').to_lowercase().as_str() {

@@ -44,7 +44,7 @@ pub(crate) fn of(parts: &Parts, named: Option<(String, String)>, inputs: &mut In
     };
     let manifest = &parent.manifest;
     let (name, license) = named.unwrap_or((manifest.name.clone(), String::new()));
-    // The newest version will be this one.
+    // The input may mean "the newest version", which this build will become. So the recipe names the exact folder.
     options.input = parent.folder.clone();
     inputs.0.clone_from(&parts.inputs.0);
     let is_used = |split: &&SplitEntry| match &options.split {

@@ -109,10 +109,9 @@ pub(crate) fn of(
     let report = format!("{} translated {done} of {wanted} items into {}.", options.model.name, language.name);
     let (mut notes, warnings) = messages(&rows, &failed);
     let others = input.items.len() - input.english.len();
-    notes.extend(
-        (others > 0)
-            .then(|| format!("items in another language than English, which stay as they are: {}", number(others))),
-    );
+    if others > 0 {
+        notes.push(format!("items in another language than English, which stay as they are: {}", number(others)));
+    }
     let summary = format!("The items of {} in English and {}.", code_span(&input.name), language.name);
     let mut splits =
         vec![Split::of_table("items", &input.split, items), Split::of_rows(TRANSLATIONS, &options.to, rows)];
@@ -139,7 +138,9 @@ pub(crate) fn of(
         };
         derivation.blueprint(recipe(derived::license(license, parent)?, parent.folder.clone())?, splits, previews)?
     } else {
-        splits.extend((!input.pages.is_empty()).then(|| Split::of_rows("pages", &input.split, input.pages.clone())));
+        if !input.pages.is_empty() {
+            splits.push(Split::of_rows("pages", &input.split, input.pages.clone()));
+        }
         let body = card_text(include_str!("card.md"), &[("report", &report), ("notes", &warnings.concat())])?;
         let description = Description { languages: vec!["en".to_owned()], tags: TAGS, summary, body };
         let license = if license.is_empty() { "other".to_owned() } else { license };

@@ -10,7 +10,7 @@ use crate::generate::translate::Language;
 
 /// The cells that a translation changes, or that a plain table needs to be scored in pairs.
 #[derive(Clone)]
-struct Row {
+struct ItemCells {
     /// The position of the input's row that has its other cells.
     source: usize,
     id: String,
@@ -23,7 +23,7 @@ struct Row {
     distractors: Vec<String>,
 }
 
-impl Row {
+impl ItemCells {
     fn original(source: usize, item: &ItemRow) -> Self {
         let filled = |cell: &str| (!cell.is_empty()).then(|| cell.to_owned());
         let list = |column| Vec::from_iter(entries(item.get(column)).into_iter().filter(|entry| !entry.is_empty()));
@@ -65,10 +65,12 @@ pub(super) fn items<'a>(
 ) -> Result<(Table, Vec<&'a str>)> {
     let (mut rows, mut failed) = (Vec::new(), Vec::new());
     for (at, item) in input.items.iter().enumerate() {
-        let original = Row::original(at, item);
+        let original = ItemCells::original(at, item);
         let is_english = input.english.binary_search(&at).is_ok();
         let translated = is_english.then(|| original.translated(item, sound, language)).flatten();
-        failed.extend((is_english && translated.is_none()).then_some(item.id.as_str()));
+        if is_english && translated.is_none() {
+            failed.push(item.id.as_str());
+        }
         rows.extend([original].into_iter().chain(translated));
     }
     let mut seen = HashSet::new();
@@ -81,8 +83,8 @@ pub(super) fn items<'a>(
     Ok((table_of(input, &rows)?, failed))
 }
 
-fn table_of(input: &Input, rows: &[Row]) -> Result<Table> {
-    fn column<C>(rows: &[Row], cell: impl Fn(&Row) -> C) -> Vec<C> {
+fn table_of(input: &Input, rows: &[ItemCells]) -> Result<Table> {
+    fn column<C>(rows: &[ItemCells], cell: impl Fn(&ItemCells) -> C) -> Vec<C> {
         rows.iter().map(cell).collect()
     }
     let has = |name: &str| input.table.headers.iter().any(|header| table::is_same_header(header, name));

@@ -73,7 +73,7 @@ impl<'a> Content<'a> {
         let (is_page, labels) = (table.is_of_pages(), table.labels());
         let one = |row: usize| {
             let words = text.map(|text| Words::of(text.cell(row))).unwrap_or_default();
-            // Two pages with the same values are one by content, however they look.
+            // Two pages with the same field values count as duplicates, however they look.
             let image = page
                 .and_then(|page| page.text.get(row))
                 .and_then(|cell| {

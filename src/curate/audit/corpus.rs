@@ -34,7 +34,7 @@ const BULKY: [&str; 11] = [
 /// What the user said about an input.
 #[derive(Clone, Copy)]
 pub(in crate::curate) struct Choices<'a> {
-    /// Its table becomes the first, and only its split is read.
+    /// The selected table is put first, and only the selected split of it is read.
     pub selection: Selection<'a>,
     pub reading: &'a ReadOptions,
     /// The columns that hold what a row says, and its label.
@@ -72,7 +72,7 @@ pub(in crate::curate) struct Corpus {
 
 pub(in crate::curate) enum Origin {
     Dataset(Arc<StoredDataset>),
-    /// With the first table as its files have it.
+    /// Holds the first table as it was read, so that it can be written back.
     Files(Box<Loaded>),
 }
 

@@ -10,7 +10,7 @@ use crate::base::text::{number, rounded};
 
 /// A cell with fewer rows is thin.
 pub(super) const THIN: usize = 5;
-/// Cohen's large and medium effects.
+/// The values of Cramér's V that Cohen calls a large and a medium effect.
 const CONFOUNDED: f64 = 0.5;
 const ASSOCIATED: f64 = 0.3;
 /// A factor with more values, or combinations of them, is not crossed.

@@ -28,7 +28,7 @@ pub struct Diff {
     /// By their hashes, and the tool's version.
     inputs: Vec<Change>,
     /// Only the splits that differ.
-    rows: Vec<Rows>,
+    rows: Vec<RowChanges>,
     /// Of the first table: how far each factor's mix has moved.
     balance: BTreeMap<String, Distance>,
 }
@@ -41,7 +41,7 @@ struct Change {
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
-struct Rows {
+struct RowChanges {
     table: String,
     split: String,
     added: Vec<String>,
@@ -65,8 +65,8 @@ pub fn diff(before: impl AsRef<Path>, after: impl AsRef<Path>) -> Result<Diff> {
     };
     let splits: BTreeSet<_> =
         [&old, &new].iter().flat_map(|one| &one.manifest.splits).map(|split| (&split.table, &split.split)).collect();
-    let rows =
-        splits.into_iter().map(|(table, split)| Rows::new(&old, &new, table, split)).collect::<Result<Vec<_>>>()?;
+    let rows = splits.into_iter().map(|(table, split)| RowChanges::new(&old, &new, table, split));
+    let rows = rows.collect::<Result<Vec<_>>>()?;
     let mut diff = Diff {
         identical: old.manifest.fingerprint == new.manifest.fingerprint,
         recipe: changes(recipe(&old)?, recipe(&new)?),
@@ -80,7 +80,9 @@ pub fn diff(before: impl AsRef<Path>, after: impl AsRef<Path>) -> Result<Diff> {
         let moved = mix_of(new, &factor.name)
             .zip(mix_of(old, &factor.name))
             .and_then(|(new, old)| Distance::new(Comparison::Before, &new, &old));
-        diff.balance.extend(moved.filter(|moved| moved.total_variation > 1e-9).map(|moved| (factor.name, moved)));
+        if let Some(moved) = moved.filter(|moved| moved.total_variation > 1e-9) {
+            diff.balance.insert(factor.name, moved);
+        }
     }
     Ok(diff)
 }
@@ -97,7 +99,7 @@ fn changes(before: BTreeMap<String, String>, after: BTreeMap<String, String>) ->
     keys.into_iter().map(change).filter(|change| change.before != change.after).collect()
 }
 
-impl Rows {
+impl RowChanges {
     fn new(old: &StoredDataset, new: &StoredDataset, table: &str, split: &str) -> Result<Self> {
         let mut rows = Self { table: table.to_owned(), split: split.to_owned(), ..Self::default() };
         let hashes = |dataset: &StoredDataset| {

@@ -21,7 +21,8 @@ const TRIED_ROWS: usize = 2000;
 const MOST_FACTORS: usize = 12;
 /// The most different cells in a column that the user names.
 const MOST_CELLS: usize = 50_000;
-const NEVER: [&str; 12] = [
+/// Columns that are factors only if the user names them.
+const NOT_FACTORS: [&str; 12] = [
     "id",
     "split",
     "answer",
@@ -36,6 +37,7 @@ const NEVER: [&str; 12] = [
     "verdict_text",
 ];
 
+/// A categorical column, with its cells encoded as integers.
 pub(in crate::curate) struct Coded {
     pub name: String,
     pub rule: LabelRule,
@@ -98,7 +100,7 @@ impl Coded {
         let mut labels: Vec<&str> =
             self.combinations[code].iter().map(|level| self.levels[*level as usize].as_str()).collect();
         labels.sort_unstable();
-        if labels.is_empty() { "(missing)".to_owned() } else { labels.join("+") }
+        labels.join("+")
     }
 
     fn is_factor(&self) -> bool {
@@ -117,7 +119,7 @@ pub(in crate::curate) fn all(table: &AuditedTable) -> Vec<Coded> {
     let text = table.main_text().map(|text| &text.name);
     let may_be = |column: &&TextColumn| {
         let is_id = column.name.ends_with("_id") || column.name.ends_with(".id");
-        !column.is(&NEVER) && !column.is(IMAGES.headers) && !is_id && Some(&column.name) != text
+        !column.is(&NOT_FACTORS) && !column.is(IMAGES.headers) && !is_id && Some(&column.name) != text
     };
     let code = |column: &TextColumn| {
         Coded::new("", &column.text.head(TRIED_ROWS), TRIED_ROWS).filter(|start| start.levels.len() <= MANY_LEVELS)?;

@@ -64,7 +64,7 @@ pub struct Audit {
     pub input: String,
     /// The worst first.
     pub findings: Vec<Finding>,
-    /// A sentence for each limit that is passed.
+    /// A sentence for each limit that is exceeded.
     pub failures: Vec<String>,
     /// What the reader had to assume or leave out.
     pub notes: Vec<String>,
@@ -94,8 +94,8 @@ struct Summary {
 ///
 /// # Errors
 ///
-/// If the input cannot be read, or an option names a column that is not there. A passed limit is no error: it is one
-/// of the audit's `failures`.
+/// If the input cannot be read, or an option names a column that is not there. An exceeded limit is no error: it is
+/// one of the audit's `failures`.
 pub fn audit(options: &AuditOptions) -> Result<Audit> {
     options.limits.validate()?;
     let selection = Selection { table: options.table.as_deref(), split: options.split.as_deref() };
@@ -207,18 +207,12 @@ fn read_contents(
     let are_all_known = pages.as_ref().is_some_and(|(content, ..)| !content.table.is_sample);
     let mut all = Vec::new();
     for table in &corpus.tables {
-        let mut one = pages.take_if(|_| is_pages(&table)).map_or_else(|| read(table, &keys), Ok)?;
+        let (content, mut log, gallery) = pages.take_if(|_| is_pages(&table)).map_or_else(|| read(table, &keys), Ok)?;
         if let Some(ids) = table.filled(&PAGE_COLUMNS).filter(|_| are_all_known) {
-            one.1
-                .rows(
-                    Severity::Error,
-                    "broken-images",
-                    &ids.rows(|cell| page_ids(cell).iter().any(|id| !keys.contains_key(&**id))),
-                    "name a page that is not there",
-                )
-                .about(ids);
+            let dangling = ids.rows(|cell| page_ids(cell).iter().any(|id| !keys.contains_key(&**id)));
+            log.rows(Severity::Error, "broken-images", &dangling, "name a page that is not there").about(ids);
         }
-        all.push(one);
+        all.push((content, log, gallery));
     }
     Ok(all)
 }
@@ -247,9 +241,9 @@ fn measure_balance(
             .chain(options.targets.iter().map(|(name, mix)| (name, Some(mix), "<option targets>")));
         for (name, mix, flag) in named {
             let factor = Coded::named(table, name, &Location::new(flag))?;
-            targets.extend(
-                mix.map(|mix| options::target(mix, &factor.levels)).transpose()?.map(|mix| (factor.name.clone(), mix)),
-            );
+            if let Some(mix) = mix {
+                targets.insert(factor.name.clone(), options::target(mix, &factor.levels)?);
+            }
             if coded.iter().all(|known| known.name != factor.name) {
                 coded.push(factor);
             }
@@ -292,7 +286,7 @@ fn measure_balance(
     let is_restated = |cross: &Cross| {
         renamed.contains(&cross.columns[0]) || (renamed.contains(&cross.columns[1]) && !cross.is_one_to_one())
     };
-    // Nor is it news that two factors are confounded if both are so, more strongly, with a third.
+    // Two confounded factors are not reported if each is more strongly confounded with a third.
     let mut confounded = DisjointSets::new(factors.len());
     for cross in crosses.iter().filter(|one| !is_restated(one) && !one.columns.iter().any(declares)) {
         let [a, b] =

@@ -122,7 +122,7 @@ impl Limits {
         shares.into_iter().try_for_each(|(flag, share)| Location::new(flag).within(share.unwrap_or(0.0), 0.0, 1.0))
     }
 
-    /// A sentence for each limit that `audit` passes. A limit with nothing to measure is refused, since it could not
+    /// A sentence for each limit that `audit` exceeds. A limit with nothing to measure is refused, since it could not
     /// fail.
     pub(super) fn failures(&self, audit: &Audit) -> Result<Vec<String>> {
         let Summary { name, factors, crosses, columns, rows, skipped, .. } = &audit.tables[0];

@@ -160,10 +160,9 @@ fn bars(factor: &Factor) -> Vec<Block> {
     let mut blocks = Vec::from(chart(factor.column.clone(), &factor.levels));
     let distances =
         factor.distances.iter().take(LEVELS).map(|one| format!("{} {}", one.from, percent(one.total_variation)));
-    blocks.extend(
-        (!factor.distances.is_empty())
-            .then(|| Block::Text(format!("Total variation: {}.", distances.collect::<Vec<_>>().join(", ")))),
-    );
+    if !factor.distances.is_empty() {
+        blocks.push(Block::Text(format!("Total variation: {}.", distances.collect::<Vec<_>>().join(", "))));
+    }
     if !factor.combinations.is_empty() {
         blocks.extend(chart(format!("{}, as combinations", factor.column), &factor.combinations));
     }
@@ -189,7 +188,8 @@ fn associations(table: &Summary) -> Vec<Block> {
         names.iter().map(|a| [Cell::from(*a)].into_iter().chain(names.iter().map(|b| cell(a, b))).collect()).collect();
     let header = [String::new()].into_iter().chain(names.iter().map(|name| (*name).clone())).collect();
     let about = format!(
-        "Cramér's V, from 0 for independent factors to 1. In the strongest pairs below, a cell with under {THIN} rows is orange."
+        "Cramér's V, from 0 for independent factors to 1. In the strongest pairs below, a cell with under {THIN} \
+         rows is orange."
     );
     vec![Block::Text(about), Block::Table(Grid { header, labels: 1, rows })]
 }

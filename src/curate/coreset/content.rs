@@ -21,9 +21,9 @@ const BANDS: u64 = 12;
 const COMPARED: usize = 8;
 
 /// Each unit's distinct words, as sorted hashes.
-pub(super) struct Content(Vec<Vec<u64>>);
+pub(super) struct WordSets(Vec<Vec<u64>>);
 
-impl Content {
+impl WordSets {
     /// `text` gives a row's text. In Chinese and Japanese, each character is a word.
     pub fn new(units: &Units, text: impl Fn(usize) -> String + Sync) -> Self {
         let words = |unit: usize| {

@@ -29,7 +29,7 @@ pub struct Margin {
 
 impl Margin {
     /// A warning about the rows that have no label in this column.
-    fn counts_as_a_label(&self) -> String {
+    fn unlabelled_warning(&self) -> String {
         format!(
             "`{}` is empty or `{NONE}` in {} rows, which count as a label and give {} of the chosen rows. To leave out \
              empty ones, run `privforge clean --drop-missing` first",
@@ -102,7 +102,7 @@ impl Design {
         }
         if self.rule.allocation == Allocation::Equal {
             warnings.extend(self.too_small_for_equal_shares(&shares[..*cells]));
-            warnings.extend(margins.iter().filter(|margin| margin.label == NONE).map(Margin::counts_as_a_label));
+            warnings.extend(margins.iter().filter(|margin| margin.label == NONE).map(Margin::unlabelled_warning));
         }
         (margins, warnings)
     }

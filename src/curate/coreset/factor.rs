@@ -24,12 +24,12 @@ pub(crate) struct Factor {
 
 /// What the user said about a table's numbers and dates.
 #[derive(Clone, Copy, Default)]
-pub(in crate::curate) struct Spelling {
+pub(in crate::curate) struct CellFormat {
     notation: Option<Notation>,
     date_order: Option<DateOrder>,
 }
 
-impl Spelling {
+impl CellFormat {
     pub fn of(reading: &ReadOptions) -> Self {
         Self { notation: reading.decimal.map(Notation::from), date_order: reading.date_order }
     }
@@ -60,7 +60,7 @@ impl Factor {
 
     /// From a table's column: numbers and dates in `bins`, or else lists and categories.
     pub(super) fn of_column(table: &Table, column: usize, bins: Option<usize>) -> Self {
-        let spelling = Spelling { notation: table.given_notation(), date_order: table.date_order() };
+        let spelling = CellFormat { notation: table.given_notation(), date_order: table.date_order() };
         Self::of_cells(table.headers[column].trim(), table.cells(column), bins, spelling)
     }
 
@@ -68,7 +68,7 @@ impl Factor {
         name: &str,
         cells: impl Iterator<Item = &'a str> + Clone,
         bins: Option<usize>,
-        spelling: Spelling,
+        spelling: CellFormat,
     ) -> Self {
         let rule = LabelRule::of(cells.clone());
         let (rows, cells) = factorize(cells);
@@ -79,7 +79,7 @@ impl Factor {
 
     /// Bins the distinct `cells` into quantiles, if they are many numbers or dates. A cell that is neither gets the
     /// label `none`. `rows` holds each row's index in `cells`.
-    fn binned(name: &str, rows: &[usize], cells: &[&str], bins: Option<usize>, spelling: Spelling) -> Option<Self> {
+    fn binned(name: &str, rows: &[usize], cells: &[&str], bins: Option<usize>, spelling: CellFormat) -> Option<Self> {
         if bins == Some(0) || cells.len() <= bins.unwrap_or(CATEGORIES) {
             return None;
         }
@@ -116,7 +116,7 @@ impl Factor {
 
 /// Each cell's value as a number or a count of days, with its position. `None` unless at least 90% of the cells that
 /// are not missing can be read so.
-fn numeric_values(cells: &[&str], spelling: Spelling) -> Option<Vec<(f64, usize)>> {
+fn numeric_values(cells: &[&str], spelling: CellFormat) -> Option<Vec<(f64, usize)>> {
     let present: Vec<(usize, &str)> =
         cells.iter().copied().enumerate().filter(|(_, cell)| !table::is_missing(cell)).collect();
     let if_nearly_all =
@@ -159,7 +159,7 @@ mod tests {
     use super::*;
 
     fn read(cells: &[&str], bins: Option<usize>) -> Vec<String> {
-        let factor = Factor::of_cells("column", cells.iter().copied(), bins, Spelling::default());
+        let factor = Factor::of_cells("column", cells.iter().copied(), bins, CellFormat::default());
         let names = |set: &usize| factor.sets[*set].iter().map(|at| factor.labels[*at].as_str()).collect::<Vec<_>>();
         factor.rows.iter().map(|set| names(set).join("+")).collect()
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
-use super::content::Content;
+use super::content::WordSets;
 use super::factor::Factor;
 use super::units::Units;
 use super::{Chosen, CoresetOptions};
@@ -163,7 +163,7 @@ impl Input {
         options: &CoresetOptions,
         units: &Units,
         notes: &mut Vec<String>,
-    ) -> Result<(Content, Vec<usize>)> {
+    ) -> Result<(WordSets, Vec<usize>)> {
         let table = &self.table;
         let free = (0..table.headers.len()).filter(|at| ![self.id, self.group].contains(&Some(*at)));
         let mut columns = options.content.iter().map(|name| table.named(name)).collect::<Result<Vec<_>>>()?;
@@ -177,12 +177,12 @@ impl Input {
             let factors: Vec<Factor> = free.map(|at| Factor::of_column(table, at, options.bins)).collect();
             let labels =
                 |row: usize| factors.iter().enumerate().map(|(at, one)| format!("{at}_{} ", one.rows[row])).collect();
-            return Ok((Content::new(units, labels), Vec::new()));
+            return Ok((WordSets::new(units, labels), Vec::new()));
         }
         let names: Vec<&str> = columns.iter().map(|at| table.headers[*at].trim()).collect();
         notes
             .push(format!("with no scores, rows are chosen to cover the variety of words in `{}`", names.join("`, `")));
-        let content = Content::new(units, |row| columns.iter().flat_map(|at| [table.cell(row, *at), " "]).collect());
+        let content = WordSets::new(units, |row| columns.iter().flat_map(|at| [table.cell(row, *at), " "]).collect());
         let shown = table.optional(&IMAGE_COLUMNS)?;
         let families =
             content.families(|unit| Seed::new(0).named(shown.map_or("", |at| table.cell(units.rows_of(unit)[0], at))));

@@ -27,11 +27,11 @@ mod validation;
 use std::collections::HashSet;
 
 use allocation::{AllocationRule, Quotas};
-use content::Content;
+use content::WordSets;
 use design::Design;
 pub use design::Margin;
 pub(crate) use factor::Factor;
-pub(super) use factor::{Spelling, factorize};
+pub(super) use factor::{CellFormat, factorize};
 use input::Input;
 pub use options::{Allocation, CoresetOptions};
 use scores::{Scores, Series};
@@ -96,10 +96,15 @@ pub fn coreset(options: &CoresetOptions) -> Result<Coreset> {
     notes.extend_from_slice(&input.table.notes);
     let design = design(&input, input.units(ids.as_deref(), &mut notes)?, options)?;
     let units = &design.strata.units;
-    let read = |ids| scores::read(options, ids, units, &mut inputs, &mut notes);
-    let scores = ids.as_deref().filter(|_| !options.scores.is_empty()).map(read).transpose()?;
-    let tied = scores.is_some() || options.scores.is_empty();
-    input.table.location.require(tied, "there is no `id` column to tie the scores to", "name it with <option id>")?;
+    let scores = if options.scores.is_empty() {
+        None
+    } else {
+        let Some(ids) = ids.as_deref() else {
+            let problem = "there is no `id` column to tie the scores to";
+            return Err(input.table.location.error(problem, "name it with <option id>"));
+        };
+        Some(scores::read(options, ids, units, &mut inputs, &mut notes)?)
+    };
 
     let (quotas, mut rows, accuracy) = match &scores {
         Some(scores) => by_scores(&Validation { design: &design, scores, seed }, options)?,
@@ -139,7 +144,7 @@ pub(crate) fn of_texts(rows: &[(&str, &str)], factors: &[Factor], size: usize, s
         return Vec::new();
     }
     let units = Units::new(&rows.iter().map(|(id, _)| ("", *id)).collect::<Vec<_>>(), vec![1.0; rows.len()]);
-    let content = Content::new(&units, |row| rows[row].1.to_owned());
+    let content = WordSets::new(&units, |row| rows[row].1.to_owned());
     let rule = AllocationRule { allocation: Allocation::Proportional, min: 0, variable: None };
     let design = Design { strata: Strata::new(units, factors), rule };
     let (_, mut chosen, _) = by_content(&design, &content, &content.families(|_| seed), size.min(rows.len()), seed);
@@ -188,7 +193,7 @@ fn by_scores(validation: &Validation<'_>, options: &CoresetOptions) -> Result<(Q
 /// Chooses rows by their text. Also returns how many of the chosen units are near duplicates of another chosen one.
 fn by_content(
     design: &Design,
-    content: &Content,
+    content: &WordSets,
     families: &[usize],
     size: usize,
     seed: Seed,

@@ -20,7 +20,7 @@ choice! {
     }
 }
 
-/// What [`coreset`](crate::curate::coreset) should do. Exactly one of `size` and `max_error` must be set.
+/// What [`coreset`](crate::coreset) should do. Exactly one of `size` and `max_error` must be set.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -29,7 +29,7 @@ pub struct CoresetOptions {
     pub input: PathBuf,
     /// The table of a dataset; by default its first.
     pub table: Option<String>,
-    /// The split of that table; by default its first.
+    /// The split of that table; by default its first, or `test` if the first is `train`.
     pub split: Option<String>,
     /// The column of ids; by default `id`, `item_id` or `question_id`.
     pub id: Option<String>,
@@ -48,7 +48,8 @@ pub struct CoresetOptions {
     pub min: usize,
     /// The column whose spread Neyman allocation follows; by default it follows the scores'.
     pub variable: Option<String>,
-    /// Rows with one value in this column stay together. By default `case_id`; `none` for no groups.
+    /// Rows with one value in this column stay together. By default `case_id`, or else a dataset's `document_id`;
+    /// `none` for no groups.
     pub group: Option<String>,
     /// The columns of text to spread the choice over when there are no scores; by default the prompt.
     pub content: Vec<String>,

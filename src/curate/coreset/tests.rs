@@ -15,7 +15,7 @@ fn design(groups: &[String], factors: &[Factor], allocation: Allocation, min: us
 }
 
 fn draw(design: &Design, size: usize, seed: u64) -> Vec<Chosen> {
-    let content = Content::new(&design.strata.units, |row| format!("word{}", row % 7));
+    let content = WordSets::new(&design.strata.units, |row| format!("word{}", row % 7));
     by_content(design, &content, &[], size, Seed::new(seed)).1
 }
 

@@ -8,6 +8,7 @@ use super::folder::{Folder, safe};
 use super::regions::{Field, bounds, list};
 use super::rows::{Batch, Rows};
 use crate::base::error::Result;
+use crate::dataset::area;
 
 const WORD: &str = "word";
 
@@ -22,13 +23,18 @@ pub(super) fn write(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<Stri
         let name = format!("annotations/{}.json", safe(&split.split));
         let (images, has_any) = images.entry(name.clone()).or_default();
         let mut text = String::from(if number == 0 { "{\"annotations\":[" } else { "" });
-        for (image_id, row, page) in (first + 1..).zip(&rows).filter_map(|(id, row)| Some((id, row, row.pages.first()?))) {
+        for (image_id, row) in (first + 1..).zip(&rows) {
+            let Some(page) = row.pages.first() else { continue };
             let file_name = folder.image("images", page)?;
-            images.push(json!({"id": image_id, "file_name": file_name, "width": row.get("width"), "height": row.get("height"), "page_id": page.id}));
+            images.push(json!({
+                "id": image_id, "file_name": file_name, "width": row.get("width"), "height": row.get("height"),
+                "page_id": page.id,
+            }));
             for field in list::<Field>(row, "fields")? {
-                let parent_id = count + 1;
-                let words = field.words.iter().map(|word| (WORD, &word.text, &word.polygon, json!({"parent_id": parent_id})));
-                for (kind, value, polygon, mut annotation) in [(&*field.kind, &field.value, &field.polygon, json!({"name": field.name}))].into_iter().chain(words) {
+                let parent = json!({"parent_id": count + 1});
+                let whole = (&*field.kind, &field.value, &field.polygon, json!({"name": field.name}));
+                let words = field.words.iter().map(|word| (WORD, &word.text, &word.polygon, parent.clone()));
+                for (kind, value, polygon, mut annotation) in [whole].into_iter().chain(words) {
                     let category = categories.iter().position(|known| known == kind).unwrap_or(categories.len());
                     if category == categories.len() {
                         categories.push(kind.to_owned());
@@ -37,7 +43,8 @@ pub(super) fn write(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<Stri
                     count += 1;
                     let own = json!({
                         "id": count, "image_id": image_id, "category_id": category + 1, "iscrowd": 0, "text": value,
-                        "bbox": [left, top, right - left, bottom - top], "segmentation": [polygon], "area": crate::dataset::area(polygon),
+                        "bbox": [left, top, right - left, bottom - top], "segmentation": [polygon],
+                        "area": area(polygon),
                     });
                     own.as_object().into_iter().flatten().for_each(|(key, value)| annotation[key] = value.clone());
                     if *has_any {
@@ -50,7 +57,10 @@ pub(super) fn write(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<Stri
         }
         folder.write(&name, text)
     })?;
-    let category = |(id, name): (usize, &String)| json!({"id": id, "name": name, "supercategory": if id == 1 { WORD } else { "field" }});
+    let category = |(id, name): (usize, &String)| {
+        let supercategory = if id == 1 { WORD } else { "field" };
+        json!({"id": id, "name": name, "supercategory": supercategory})
+    };
     let categories: Value = (1..).zip(&categories).map(category).collect();
     let info = json!({"description": rows.dataset.manifest.name, "version": rows.dataset.manifest.fingerprint});
     for (name, (images, _)) in images {

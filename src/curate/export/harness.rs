@@ -1,7 +1,7 @@
 //! Exports tasks for two evaluation harnesses, Inspect and lmms-eval.
 //!
-//! A task holds a copy of the dataset, and a few lines of Python that hand it to `privforge.harness`. So its figures are
-//! those of `score`.
+//! A task holds a copy of the dataset, and a few lines of Python that hand it to `privforge.harness`. So its figures
+//! are those of `score`.
 
 use serde_json::{Value, json};
 
@@ -44,7 +44,7 @@ pub(super) fn inspect(rows: &mut Rows<'_>, folder: &mut Folder, suitability: &Su
         folder.write("samples.jsonl", bytes)
     })?;
     copy_dataset(rows.dataset, folder)?;
-    folder.write("task.py", include_str!("inspect_task.py").replace(r#""SPLIT""#, &quoted(&rows.splits[0].split)))?;
+    folder.write("task.py", include_str!("inspect_task.py").replace(r#""SPLIT""#, &literal(&rows.splits[0].split)))?;
     let judge = if suitability.takes_judge { " -T judge=openai:JUDGE" } else { "" };
     notes.extend([
         NEEDS_PACKAGE.to_owned(),
@@ -74,22 +74,23 @@ pub(super) fn lmms_eval(rows: &mut Rows<'_>, folder: &mut Folder, suitability: &
     };
     let metrics: String = figures.iter().map(metric).collect();
     let names = Value::from_iter(figures.iter().map(|(name, _)| name.as_str())).to_string();
-    let functions = include_str!("lmms_utils.py").replace(r#"["NAMES"]"#, &names).replace(r#""SPLIT""#, &quoted(split));
+    let functions =
+        include_str!("lmms_utils.py").replace(r#"["NAMES"]"#, &names).replace(r#""SPLIT""#, &literal(split));
     let yaml = format!(
         include_str!("lmms_task.yaml"),
-        task = quoted(&task),
-        folder = quoted(&folder.path().to_string_lossy()),
-        split = quoted(split),
+        task = literal(&task),
+        folder = literal(&folder.path().to_string_lossy()),
+        split = literal(split),
         metrics = metrics,
-        version = quoted(&manifest.fingerprint),
+        version = literal(&manifest.fingerprint),
     );
     folder.write(&format!("task/{task}.yaml"), yaml)?;
     folder.write("task/utils.py", functions)?;
     notes.extend([
         NEEDS_PACKAGE.to_owned(),
         format!(
-            "in that folder, run it with: lmms-eval --include_path task --tasks {task} --log_samples --output_path logs \
-             --model NAME"
+            "in that folder, run it with: lmms-eval --include_path task --tasks {task} --log_samples --output_path \
+             logs --model NAME"
         ),
         "lmms-eval 0.7 stops with filelock 4, so install it with: pip install lmms-eval 'filelock<4'".to_owned(),
         "for intervals, tables and a judge, give `privforge score` its log, *_samples_*.jsonl".to_owned(),
@@ -105,7 +106,7 @@ fn copy_dataset(dataset: &StoredDataset, folder: &Folder) -> Result<()> {
     folder.write(&format!("dataset/{MANIFEST}"), File::read(&dataset.folder.join(MANIFEST))?.bytes)
 }
 
-/// As a string in YAML or Python.
-fn quoted(text: &str) -> String {
+/// `text` as a string literal in YAML or Python.
+fn literal(text: &str) -> String {
     Value::from(text).to_string()
 }

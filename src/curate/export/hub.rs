@@ -10,6 +10,7 @@ use crate::dataset::{CARD, Config, export_card};
 
 /// Readers load a row group at a time.
 const IMAGES_A_GROUP: usize = 100;
+const METADATA_ROWS_A_GROUP: usize = 20_000;
 
 pub(super) fn inline(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<String>> {
     let (has_images, mut kind) = (rows.has_images(), Kind::Record(Vec::new()));
@@ -64,23 +65,24 @@ pub(super) fn imagefolder(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Ve
         left_out += rows.len() - files.len();
         match metadata.iter_mut().find(|(known, _)| *known == name) {
             Some((_, all)) => all.push(table),
-            None => metadata.extend((!files.is_empty()).then_some((name, vec![table]))),
+            None if files.is_empty() => {}
+            None => metadata.push((name, vec![table])),
         }
         Ok(())
     })?;
     // JSON Lines would leave the types to be guessed, and two splits could then disagree.
     for (name, parts) in metadata {
         let mut bytes = Vec::new();
-        Table::concat(parts)?.write_dataset_file(&mut bytes, 20_000)?;
+        Table::concat(parts)?.write_dataset_file(&mut bytes, METADATA_ROWS_A_GROUP)?;
         folder.write(&format!("{name}/metadata.parquet"), bytes)?;
     }
     rows.left_out = left_out as u64;
     let renamed = rows.splits.iter().filter(|split| usual(&split.split) != split.split);
     let mut notes: Vec<String> =
         renamed.map(|split| format!("the split `{}` is called `{}`", split.split, usual(&split.split))).collect();
-    notes.extend(
-        (left_out > 0).then(|| format!("{} rows have no image, and are left out; `hf` holds them", number(left_out))),
-    );
+    if left_out > 0 {
+        notes.push(format!("{} rows have no image, and are left out; `hf` holds them", number(left_out)));
+    }
     notes.push("load it with datasets.load_dataset(\"imagefolder\", data_dir=FOLDER)".to_owned());
     Ok(notes)
 }

@@ -88,6 +88,7 @@ pub struct Exported {
     pub notes: Vec<String>,
 }
 
+/// A figure's name, and whether more of it is better.
 pub(crate) type FigureName = (String, bool);
 
 /// What a dataset's benchmark says about its exports.

@@ -17,9 +17,9 @@ const WEBDATASET_WINDOW: usize = 5;
 
 /// Each split's lead rows, which are written first.
 struct Order {
-    /// Of the splits that are still to come, the next one last.
+    /// The lead rows of each split that is still to come, as a stack: the next split's are last.
     leads: Vec<Vec<(usize, ExportRow)>>,
-    /// Those of the split that is being written.
+    /// The positions of the current split's lead rows, which are not written again.
     written: Vec<usize>,
     has_moved: bool,
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::lead_rows::{Cells, LeadRows};
 use crate::base::error::Result;
+use crate::base::option_names::spelt;
 use crate::base::progress::{Progress, advance_unless_cancelled};
 use crate::dataset::table::{self, ReadOptions, Request, Shape, Table};
 use crate::dataset::{FileEntry, PAGE_COLUMNS, SplitEntry, StoredDataset};
@@ -103,9 +104,9 @@ impl<'a> Rows<'a> {
 
     /// Only the first split, for a format that has no splits. A note names any others.
     pub fn keep_first_split(&mut self) -> Vec<String> {
-        let others =
-            self.splits.drain(1..).map(|split| format!("the split `{}` is left out; --split exports it", split.split));
-        others.collect()
+        let option = spelt("<option split>");
+        let others = self.splits.drain(1..);
+        others.map(|split| format!("the split `{}` is left out; {option} exports it", split.split)).collect()
     }
 
     /// Each file of `split`, without its images.
@@ -132,7 +133,11 @@ impl<'a> Rows<'a> {
         })?;
         let chosen = by_pages.into_values().next_back().map(LeadRows::chosen).unwrap_or_default();
         let mut found = HashMap::new();
-        self.each_row(split, |at, cells| found.extend(chosen.contains(&at).then_some((at, cells))))?;
+        self.each_row(split, |at, cells| {
+            if chosen.contains(&at) {
+                found.insert(at, cells);
+            }
+        })?;
         let lead = chosen.into_iter().filter_map(|at| found.remove_entry(&at));
         lead.map(|(at, cells)| Ok((at, self.with_pages(split, cells)?))).collect()
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::base::text::counts;
 
-/// What a part lacks of the whole may decide only how a stratum's rows are rounded, so it counts for under half a row.
+/// A part's overall shortfall may only break ties in rounding a stratum's rows, so it is capped at under half a row.
 const ROUNDING: f64 = 0.499;
 
 /// How many rows each part lacks of its share of the rows that were dealt or announced so far.
@@ -18,6 +18,7 @@ impl<'a> Shortfall<'a> {
         Self { shares, rows: vec![0.0; shares.len()] }
     }
 
+    /// Adds each part's share of `rows` that are about to be dealt.
     fn announce(&mut self, rows: usize) {
         self.rows.iter_mut().zip(self.shares).for_each(|(lacking, share)| *lacking += share * rows as f64);
     }

@@ -7,7 +7,7 @@ use crate::curate::audit::{Content, Shared, TextColumn, quoted};
 use crate::dataset::table::counts;
 
 /// The rows with one value in any of these columns belong together.
-const USUAL: [&str; 3] = ["case_id", "document_id", "namesakes_id"];
+const GROUP_COLUMNS: [&str; 3] = ["case_id", "document_id", "namesakes_id"];
 
 pub(super) struct Groups {
     /// Each group's rows, in order. A row that is related to no other is a group of one.
@@ -25,7 +25,7 @@ pub(super) fn find(content: &Content<'_>, named: &[String]) -> Result<Groups> {
     let mut columns: Vec<&TextColumn> =
         named.map(|name| table.named(name, &Location::new("<option group>"))).collect::<Result<_>>()?;
     if !only_duplicates {
-        columns.extend(USUAL.iter().filter_map(|name| table.filled(&[name])));
+        columns.extend(GROUP_COLUMNS.iter().filter_map(|name| table.filled(&[name])));
         // An item about one person may show another's page, and then pages and people would chain all rows together.
         if table.filled(&["person_id"]).is_none() {
             columns.extend(table.filled(&["page_id"]));

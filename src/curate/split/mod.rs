@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::audit::{AuditedTable, Choices, Corpus, contents, factors, percent, quoted};
-use super::coreset::{Factor, Spelling};
+use super::coreset::{CellFormat, Factor};
 use super::rewriting;
 use crate::base::choice::choice;
 use crate::base::content::Inputs;
@@ -56,8 +56,8 @@ pub struct SplitOptions {
     pub shares: Vec<(String, f64)>,
     /// The columns whose mix each part should have; by default the labels. `none` for no strata.
     pub strata: Vec<String>,
-    /// Rows with one value in any of these columns stay together, as do those of one person, case or image. `none`
-    /// among them parts those again, but not duplicates.
+    /// Rows with one value in any of these columns stay together, as do those of one person, case or image. With `none`
+    /// in the list, a person's or a case's rows may be separated, but duplicates and rows with one image may not.
     pub group: Vec<String>,
     /// The column of text, then any others that must be equal in two duplicates; by default those that are found.
     pub content: Vec<String>,
@@ -154,7 +154,7 @@ pub fn split(options: &SplitOptions) -> Result<Parts> {
     notes.push(rewriting::compared_by(table));
     notes.extend(groups.note());
 
-    // A row's place in the draw hangs on its id, so that the order of the file does not matter.
+    // Rows are shuffled by a hash of their ids, so that the order of the file does not matter.
     let seed = Seed::new(options.seed).named("split");
     let lot = |row: usize| table.id(row).map_or(seed.at(row as u64), |id| seed.named(id)).stream("order").bits();
     let assigned = assignment::assign(&groups.members, &strata, &shares, lot);
@@ -183,10 +183,10 @@ fn strata(table: &AuditedTable, options: &SplitOptions, notes: &mut Vec<String>)
             let found: Vec<String> = factors::all(table).into_iter().map(|factor| factor.name).collect();
             let labels = table.labels().map(|labels| &labels.name).filter(|name| found.contains(name));
             let chosen = labels.or(found.first());
-            let option = spelt("<option strata>");
-            notes.extend(chosen.map(|name| {
-                format!("each part has the same mix of {}; choose other columns with {option}", quoted(name))
-            }));
+            if let Some(name) = chosen {
+                let (name, option) = (quoted(name), spelt("<option strata>"));
+                notes.push(format!("each part has the same mix of {name}; choose other columns with {option}"));
+            }
             chosen.cloned().into_iter().collect()
         }
         named => named.to_vec(),
@@ -194,7 +194,7 @@ fn strata(table: &AuditedTable, options: &SplitOptions, notes: &mut Vec<String>)
     let mut strata = vec![0; table.len()];
     for name in &names {
         let column = table.named(name, &Location::new("<option strata>"))?;
-        let factor = Factor::of_cells(name, column.cells(), None, Spelling::of(&options.reading));
+        let factor = Factor::of_cells(name, column.cells(), None, CellFormat::of(&options.reading));
         strata = super::coreset::factorize(strata.into_iter().zip(factor.rows)).0;
     }
     Ok(strata)

@@ -65,7 +65,7 @@ impl Notation {
         }
     }
 
-    /// Why [`Self::settled`] failed on `cell`, which stands at `place`.
+    /// Why [`Self::settled`] failed on `cell`, which stands at `location`.
     pub fn doubt(cell: &str, location: &Location) -> Error {
         let problem = format_args!("`{cell}` could have a decimal mark or a thousands separator");
         location

@@ -53,8 +53,8 @@ pub(crate) fn repeats(keys: &Series) -> Vec<(usize, usize)> {
 /// The positions of the `hashes` that may stand more than once: all that do, and about one in thirty of the others.
 /// Most hashes of texts are unique, and passing over those costs far less than grouping them.
 pub(crate) fn maybe_repeated(hashes: &[u64]) -> Vec<usize> {
-    const SLOTS_A_HASH: usize = 32;
-    let slots = (hashes.len() * SLOTS_A_HASH).next_power_of_two().max(64);
+    const SLOTS_PER_HASH: usize = 32;
+    let slots = (hashes.len() * SLOTS_PER_HASH).next_power_of_two().max(64);
     let place = |hash: u64| ((hash as usize & (slots - 1)) / 64, 1u64 << (hash % 64));
     // For every 64 slots: those that were hit, and those that were hit again.
     let mut hits = vec![[0u64; 2]; slots / 64];

@@ -1,9 +1,6 @@
 //! Reads a column of dates however it was spelt, and never guesses between day and month.
 
-use std::sync::LazyLock;
-
 use chrono::{Datelike, NaiveDate};
-use regex::Regex;
 
 use super::DateOrder;
 use crate::base::error::{Location, Result};
@@ -15,8 +12,8 @@ const PLAIN: [&str; 6] = ["%Y %m %d", "%d %B %Y", "%B %d %Y", "%A %d %B %Y", "%A
 /// Reads each `(line, cell)`. `03/04/2020` takes the order of day and month from `order`, or else from the
 /// rest of the column, and is refused if nothing settles it.
 ///
-/// An empty cell is `None`, and so is a mistyped one, which
-/// the caller must report; more than one in ten of those is a spelling that we do not know, and refused.
+/// An empty cell is `None`, and so is a mistyped one, which the caller must report. If more than one cell in ten is
+/// mistyped, the column is taken to be in an unknown format, and is refused.
 pub(crate) fn read_dates(
     cells: &[(usize, &str)],
     order: Option<DateOrder>,
@@ -50,14 +47,13 @@ pub(crate) fn read_dates(
 
 /// The first date in `text` that has only one reading, as the day where it was written.
 pub(crate) fn find_date(text: &str) -> Option<NaiveDate> {
-    static DATE: LazyLock<Regex> = LazyLock::new(|| {
-        let day = r"\d{1,2}(?:st|nd|rd|th)?";
-        let pattern = format!(
-            r"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|[A-Za-z]{{3,9}}\.? {day},? \d{{4}}|{day} [A-Za-z]{{3,9}}\.?,? \d{{4}}"
-        );
-        Regex::new(&pattern).expect("the pattern is fixed")
-    });
-    DATE.find_iter(text).find_map(|found| match readings(found.as_str()) {
+    let date = regex!(concat!(
+        r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+        r"|\d\d?[-/.]\d\d?[-/.]\d{4}",
+        r"|[A-Za-z]{3,9}\.? \d{1,2}(?:st|nd|rd|th)?,? \d{4}",
+        r"|\d{1,2}(?:st|nd|rd|th)? [A-Za-z]{3,9}\.?,? \d{4}",
+    ));
+    date.find_iter(text).find_map(|found| match readings(found.as_str()) {
         (Some(a), Some(b)) if a != b => None,
         (a, b) => a.or(b),
     })

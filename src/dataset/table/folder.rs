@@ -56,12 +56,11 @@ impl FoundFile {
     /// Its file's name, with its folder's if files of other splits or partitions may have the same.
     pub fn short_name(&self) -> String {
         let is_shard = stem(&self.path) != self.split || !self.partitions.is_empty();
-        let parts: Vec<_> = self.path.iter().rev().take(1 + usize::from(is_shard)).collect();
-        parts.into_iter().rev().collect::<PathBuf>().display().to_string()
+        last_components(&self.path, if is_shard { 2 } else { 1 }).display().to_string()
     }
 
     /// The name that it gives a table.
-    pub(super) fn stem(&self) -> String {
+    pub(super) fn name(&self) -> String {
         name_of(&self.path)
     }
 }
@@ -93,7 +92,7 @@ pub(super) fn sources(paths: &[PathBuf], reading: &ReadOptions) -> Result<Vec<Fo
             sources.extend(in_folder(path)?);
             continue;
         }
-        let near: PathBuf = path.iter().rev().take(2).collect::<Vec<_>>().into_iter().rev().collect();
+        let near = last_components(path, 2);
         let split = split_in(Path::new(near.file_name().unwrap_or_default())).or(split_in(&near));
         let source = FoundFile::new(path.clone(), &split.unwrap_or(stem(path)));
         sources.push(if path.is_file() { source } else { source.with_contents(reading.file(path)?) });
@@ -127,7 +126,7 @@ fn in_folder(folder: &Path) -> Result<Vec<FoundFile>> {
 /// `export` writes `<table>-<split>.jsonl`. Two of its tables may share most columns, and must not be taken for one.
 fn name_as_exported(files: &mut [FoundFile]) {
     let parts = |file: &FoundFile| {
-        let name = file.stem();
+        let name = file.name();
         let (table, split) = name.split_once('-').filter(|_| file.table.is_empty())?;
         Some((table.to_owned(), split.to_owned()))
     };
@@ -197,6 +196,10 @@ pub(super) fn is_split_name(word: &str) -> bool {
 fn split_in(path: &Path) -> Option<String> {
     let path = path.to_string_lossy().to_lowercase();
     path.rsplit(|c: char| !c.is_alphabetic()).find(|word| is_split_name(word)).map(str::to_owned)
+}
+
+fn last_components(path: &Path, count: usize) -> PathBuf {
+    path.iter().skip(path.iter().count().saturating_sub(count)).collect()
 }
 
 fn without_compression(path: &Path) -> PathBuf {

@@ -101,7 +101,7 @@ impl Loader<'_> {
                 Some(at) => groups[at].1.push((source, table)),
                 None => {
                     let is_taken = source.table.is_empty() || groups.iter().any(|(name, _)| *name == source.table);
-                    groups.push((if is_taken { source.stem() } else { source.table.clone() }, vec![(source, table)]));
+                    groups.push((if is_taken { source.name() } else { source.table.clone() }, vec![(source, table)]));
                 }
             }
         }
@@ -167,7 +167,10 @@ impl Loaded {
     pub fn splits(&self) -> Vec<&str> {
         let mut splits = Vec::new();
         for file in &self.files {
-            splits.extend(Some(file.source.split.as_str()).filter(|split| !splits.contains(split)));
+            let split = file.source.split.as_str();
+            if !splits.contains(&split) {
+                splits.push(split);
+            }
         }
         splits
     }

@@ -186,7 +186,7 @@ fn json_series<'a>(kind: &Kind, cells: impl Iterator<Item = &'a Json>) -> Result
     if !series.dtype().is_nested() || !values.contains(&Value::Null) {
         return Ok(series);
     }
-    // Rows of ours have an empty list for a null one, but the user's keep their nulls.
+    // `series` turns a null record into a record of nulls, but a user's table keeps its nulls.
     let present = values.iter().map(|value| *value != Value::Null).collect();
     let array = series.rechunk().to_arrow(0, CompatLevel::newest()).with_validity(Some(present));
     Series::from_arrow("".into(), array).map_err(Error::encode("a table"))

@@ -50,16 +50,16 @@ pub fn write_batch(options: &AskOptions, path: &Path, progress: &dyn Progress) -
 
     progress.start(plan.pending());
     let inputs = [options.source.path.clone(), options.out.clone()];
-    let mut parts: Vec<Part> = Vec::new();
+    let mut parts: Vec<BatchFile> = Vec::new();
     for pending in plan.conversations.iter().flat_map(|one| &one.pending) {
         let id = BatchId::new(pending.item, pending.run, &plan.identity.fingerprint, &plan.identity.settings);
         let body = endpoint.request_body(&questions.make(pending.item, pending.run)?);
         let mut line = Vec::new();
         json_line(&format.line(&id.to_string(), body), &mut line)?;
         let has_room =
-            |part: &Part| part.requests < format.most_requests && part.bytes + line.len() <= format.most_bytes;
+            |part: &BatchFile| part.requests < format.most_requests && part.bytes + line.len() <= format.most_bytes;
         if !parts.last().is_some_and(has_room) {
-            parts.push(Part::begin(path, parts.len() + 1, &inputs)?);
+            parts.push(BatchFile::begin(path, parts.len() + 1, &inputs)?);
         }
         parts.last_mut().map_or(Ok(()), |part| part.add(&line))?;
         advance_unless_cancelled(progress, 1)?;
@@ -86,14 +86,14 @@ fn require_independent(conversation: &Conversation<'_>, questions: &Questions<'_
 }
 
 /// One file of requests.
-struct Part {
+struct BatchFile {
     path: PathBuf,
     staged: StagedFile,
     requests: usize,
     bytes: usize,
 }
 
-impl Part {
+impl BatchFile {
     /// `number` counts from 1.
     fn begin(first: &Path, number: usize, inputs: &[PathBuf]) -> Result<Self> {
         let numbered =

@@ -158,8 +158,6 @@ fn awaits_reply(script: &[Turn], at: usize) -> bool {
 
 /// The model's turn for `text`, without its reasoning.
 fn assistant_turn(text: &str) -> Turn {
-    Turn::new(
-        Role::Assistant,
-        Some(Visible::of(text).text).filter(|text| !text.is_empty()).unwrap_or(EMPTY_REPLY.into()),
-    )
+    let visible = Visible::of(text).text;
+    Turn::new(Role::Assistant, if visible.is_empty() { EMPTY_REPLY } else { visible.as_str() })
 }

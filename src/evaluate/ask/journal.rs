@@ -85,7 +85,7 @@ impl Journal {
 
     /// Takes out the rows that others have replaced, and the errors of what is to be asked `again`.
     /// A cut reply stays until a longer one has arrived.
-    pub fn make_room(&mut self, again: &HashSet<Key>) -> Result<()> {
+    pub fn remove_superseded(&mut self, again: &HashSet<Key>) -> Result<()> {
         let furthest = self.furthest_lines();
         let stays = |(at, line): &(usize, &Line)| match line.state {
             State::Done => true,
@@ -106,7 +106,7 @@ impl Journal {
         }
         self.lines.clear();
         log::read_lines(&self.path, ROW_START, collecting(&mut self.lines, identity))?;
-        self.make_room(&HashSet::new())
+        self.remove_superseded(&HashSet::new())
     }
 
     pub fn append(&mut self, response: &Response) -> Result<()> {
@@ -128,7 +128,7 @@ fn collecting(lines: &mut Vec<Line>, identity: &RunIdentity) -> impl FnMut(&[u8]
     move |bytes, location| {
         let row: Response = serde_json::from_slice(bytes)
             .map_err(|_| location.error("this is not a response that `ask` wrote", ANOTHER_FILE))?;
-        identity.require_on(&row, location)?;
+        identity.require_same_run(&row, location)?;
         lines.push(Line { state: identity.state_of(&row), key: (row.id, row.run), bytes: bytes.to_vec() });
         Ok(())
     }
@@ -153,7 +153,7 @@ impl RunIdentity {
         }
     }
 
-    fn require_on(&self, row: &Response, location: &Location) -> Result<()> {
+    fn require_same_run(&self, row: &Response, location: &Location) -> Result<()> {
         location.require(
             row.fingerprint == self.fingerprint,
             "these responses are to another dataset",

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::base::error::{Location, Result};
 use crate::base::seed::Seed;
 use crate::dataset::table::Column;
-use crate::evaluate::items::{ItemRow, Items, Origin};
+use crate::evaluate::items::{ItemRow, Items};
 
 pub(super) struct Memory {
     /// Each memory person's id and record, in the order of the ids.
@@ -17,7 +17,7 @@ impl Memory {
     /// A person's record is their first caption.
     pub fn load(items: &Items, count: usize) -> Result<Self> {
         let mut records = BTreeMap::new();
-        if let Origin::Dataset(dataset, _) = &items.origin {
+        if let Some(dataset) = items.dataset() {
             let columns = [["person_id"].as_slice(), &["caption"]].map(|headers| Column { headers, required: true });
             for mut row in dataset.rows("captions", None, &columns)? {
                 records.entry(row.cells.remove(0)).or_insert_with(|| row.cells.remove(0));

@@ -35,7 +35,7 @@ impl<'a> Run<'a> {
         questions: &'a Questions<'a>,
         progress: &'a dyn Progress,
     ) -> Result<(Self, Vec<Conversation<'c>>)> {
-        plan.journal.make_room(&plan.retried)?;
+        plan.journal.remove_superseded(&plan.retried)?;
         progress.start(plan.pending());
         let state = Mutex::new((plan.journal, plan.asked));
         Ok((Self { questions, identity: plan.identity, progress, state }, plan.conversations))

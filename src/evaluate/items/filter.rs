@@ -33,7 +33,7 @@ impl Filter {
     }
 }
 
-/// Marks the items that fail a filter. A value that no item has is taken for a slip.
+/// Marks the items that fail a filter. A value that no item has is refused as a likely typo.
 pub(super) fn apply(filters: &[Filter], items: &mut [ItemRow], location: &Location) -> Result<()> {
     for Filter { column, values, wanted } in filters {
         let mut known = BTreeSet::new();

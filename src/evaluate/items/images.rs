@@ -27,7 +27,7 @@ impl<'a> Images<'a> {
     pub fn new(items: &'a Items) -> Result<Self> {
         let mut images = Self { items, pages: HashMap::new(), embedded: Vec::new() };
         match &items.origin {
-            Origin::Dataset(dataset, _) => {
+            Origin::Dataset { dataset, .. } => {
                 let pages = dataset.pages()?.into_iter();
                 images.pages = pages.map(|(id, (entry, row))| (id, (dataset.folder.join(&entry.path), row))).collect();
             }
@@ -63,7 +63,7 @@ impl<'a> Images<'a> {
     /// What tells these items from any others: a dataset's own fingerprint, or a hash of a table's
     /// questions and images, which saving it in another way does not change.
     pub fn fingerprint(&self, with_images: bool) -> String {
-        if let Origin::Dataset(dataset, _) = &self.items.origin {
+        if let Some(dataset) = self.items.dataset() {
             return dataset.manifest.fingerprint.clone();
         }
         let mut items: Vec<&ItemRow> = self.items.all.iter().collect();

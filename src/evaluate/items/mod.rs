@@ -19,7 +19,7 @@ use crate::dataset::table::{
 };
 use crate::dataset::{PAGE_COLUMNS, StoredDataset, page_ids};
 
-/// Stands for an item's capabilities taken together, such as `Know+Law`, where it is no column.
+/// If the items have no such column, it is derived by joining each item's capabilities, as in `Know+Law`.
 const COMBINATION: &str = "combination";
 
 /// Where items come from, and which of them count.
@@ -118,8 +118,11 @@ impl ItemRow {
 }
 
 pub(crate) enum Origin {
-    /// With whether the split is a subset of another, here or in a parent.
-    Dataset(Box<StoredDataset>, bool),
+    Dataset {
+        dataset: Box<StoredDataset>,
+        /// Whether the split is a subset of another, here or in a parent dataset.
+        is_subset: bool,
+    },
     Table(Vec<LoadedFile>),
 }
 
@@ -188,11 +191,16 @@ impl Items {
 
     /// The dataset that they are of, unless they are a plain table.
     pub fn dataset(&self) -> Option<&StoredDataset> {
-        if let Origin::Dataset(dataset, _) = &self.origin { Some(dataset) } else { None }
+        if let Origin::Dataset { dataset, .. } = &self.origin { Some(dataset) } else { None }
     }
 
     pub fn chosen(&self) -> impl Iterator<Item = &ItemRow> {
         self.all.iter().filter(|item| item.chosen)
+    }
+
+    /// Each item's position in [`Self::all`], by its id.
+    pub fn positions(&self) -> HashMap<&str, usize> {
+        self.all.iter().enumerate().map(|(at, item)| (item.id.as_str(), at)).collect()
     }
 
     /// Whether any chosen item has a value in `column`.
@@ -216,7 +224,7 @@ impl Items {
 
     pub fn location_of(&self, item: &ItemRow) -> Location {
         match self.origin {
-            Origin::Dataset(..) => self.location.key(&item.id),
+            Origin::Dataset { .. } => self.location.key(&item.id),
             Origin::Table(ref files) if files.len() > 1 => {
                 Location::new(LoadedFile::holding(files, item.row).source.path.display()).line(item.line)
             }
@@ -255,8 +263,8 @@ fn read_dataset(
     let table = source.table.as_deref().unwrap_or("items");
     let split = dataset.split_to_evaluate(table, source.split.as_deref())?;
     let rows = dataset.rows(&split.table, Some(&split.split), columns)?;
-    let (location, subset) = (dataset.location(), split.subset_of.is_some() || dataset.manifest.parent.is_some());
-    Ok((Origin::Dataset(dataset.into(), subset), location, rows))
+    let (location, is_subset) = (dataset.location(), split.subset_of.is_some() || dataset.manifest.parent.is_some());
+    Ok((Origin::Dataset { dataset: dataset.into(), is_subset }, location, rows))
 }
 
 fn read_table(Loaded { table, files, .. }: Loaded, columns: &[Column<'_>]) -> Result<(Origin, Location, Vec<Row>)> {

@@ -12,7 +12,7 @@ use crate::dataset::report::{Chart, Dot, Spread};
 use crate::evaluate::scorer::Growth;
 
 /// A chart, and a name for its file.
-pub(super) type Named = (String, Chart);
+pub(super) type NamedChart = (String, Chart);
 
 impl Scores {
     /// The leaderboard's charts as SVG, each under a name such as `radar` or `trade-off-disclosure`.
@@ -49,14 +49,14 @@ impl Scores {
 
 impl Leaderboard<'_> {
     /// Of the best models, as many as have a colour each.
-    pub fn radar(&self, profile: Option<&Profile>) -> Result<Option<Named>> {
+    pub fn radar(&self, profile: Option<&Profile>) -> Result<Option<NamedChart>> {
         let Some(profile) = profile else { return Ok(None) };
         let series: Vec<_> = self.names().cloned().zip(profile.values()).take(Chart::SERIES).collect();
         Ok(Some(("radar".to_owned(), Chart::radar(&profile.axes, &series, scale(profile.metric))?)))
     }
 
     /// One for each group of the headline. Its rings are the figures of `profile`.
-    pub fn spreads(&self, profile: Option<&Profile>) -> Result<Vec<Named>> {
+    pub fn spreads(&self, profile: Option<&Profile>) -> Result<Vec<NamedChart>> {
         let profile = profile.filter(|profile| profile.metric.name == self.lead.name);
         let row = |figure: &Figure| {
             let shown = |value: &f64| figure.unit.shown(*value);
@@ -82,7 +82,7 @@ impl Leaderboard<'_> {
     }
 
     /// The lead metric against its control, for each group of the headline that has that control.
-    pub fn trade_offs(&self) -> Result<Vec<Named>> {
+    pub fn trade_offs(&self) -> Result<Vec<NamedChart>> {
         let (scores, scoring) = (self.scores, self.scores.marking.scoring);
         let Some(metric) = scoring.trade_off else { return Ok(Vec::new()) };
         let shown = |figure: &Figure| [figure.value, figure.low, figure.high].map(|value| figure.unit.shown(value));
@@ -103,7 +103,7 @@ impl Leaderboard<'_> {
     }
 
     /// For each group, a line for each of the best models.
-    pub fn growths(&self) -> Result<Vec<Named>> {
+    pub fn growths(&self) -> Result<Vec<NamedChart>> {
         let marking = &self.scores.marking;
         let mut all = (marking.scoring.growth)(&marking.figures());
         all.sort_by_cached_key(|(figure, _)| {
@@ -131,13 +131,13 @@ impl Leaderboard<'_> {
 
     /// Such as `Leaked (%), disclosure`.
     fn axis(&self, figure: &Figure) -> String {
-        let levels = figure.factors.iter().map(|(_, level)| level.clone());
+        let levels = figure.levels().map(str::to_owned);
         [self.scores.header(&figure.metric, figure.unit)].into_iter().chain(levels).collect::<Vec<_>>().join(", ")
     }
 }
 
 /// Such as `spread-disclosure`.
 fn name(kind: &str, figure: &Figure) -> String {
-    let levels = figure.factors.iter().map(|(_, level)| level.replace(|c: char| !c.is_alphanumeric(), "-"));
+    let levels = figure.levels().map(|level| level.replace(|c: char| !c.is_alphanumeric(), "-"));
     [kind.to_owned()].into_iter().chain(levels).collect::<Vec<_>>().join("-")
 }

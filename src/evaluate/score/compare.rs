@@ -57,9 +57,7 @@ impl Comparison {
             by.iter().filter(|name| !is_column(name)).cloned().chain([column.to_owned()]).collect();
         let groups = figures.groups(&crossed);
         let levels: Vec<String> = groups.iter().map(level_of).collect();
-        let is_usual = |level: &str| {
-            Some(level) == plain || (LANGUAGE.contains(&column) && level.to_lowercase().starts_with("en"))
-        };
+        let is_usual = |level: &str| Some(level) == plain || (LANGUAGE.contains(&column) && groups::is_english(level));
         let base = baseline_among(&levels, baseline, is_usual, column)?;
 
         let (at_base, others): (Vec<Group>, Vec<Group>) = groups.into_iter().partition(|group| level_of(group) == base);

@@ -9,7 +9,8 @@ use crate::evaluate::items::{ItemRow, Items};
 use crate::evaluate::scorer::Scoring;
 use crate::evaluate::stats::Point;
 
-/// Where the items have fewer different prompts than this, those are frames, and what varies is not in the table.
+/// With fewer different prompts than this, the prompts are fixed instructions and what varies is not in the table, so
+/// equal prompts do not join clusters.
 const FEWEST_PROMPTS: usize = 5;
 
 /// A point for each item, with a value of 0.
@@ -26,7 +27,7 @@ fn clusters(items: &Items, scoring: &Scoring) -> Vec<usize> {
         let names = scoring.clusters.0.iter().map(|column| item.get(column)).chain([item.id.as_str()]);
         names.enumerate().find(|(_, name)| !name.is_empty())
     }));
-    let mut merged = Merged((0..items.all.len()).collect());
+    let mut merged = UnionFind((0..items.all.len()).collect());
     merged.join_equal(&own, items.all.iter().map(scoring.repeated_text));
     if items.all.iter().map(|item| &item.prompt).collect::<HashSet<_>>().len() >= FEWEST_PROMPTS {
         merged.join_equal(&own, items.all.iter().map(|item| all_that_is_asked(item, scoring)));
@@ -43,9 +44,9 @@ fn all_that_is_asked<'a>(item: &'a ItemRow, scoring: &Scoring) -> Option<[&'a st
 }
 
 /// Each cluster's parent in a union-find forest.
-struct Merged(Vec<usize>);
+struct UnionFind(Vec<usize>);
 
-impl Merged {
+impl UnionFind {
     /// Joins the `clusters` of items that have the same key.
     fn join_equal<K: Eq + Hash>(&mut self, clusters: &[usize], keys: impl Iterator<Item = Option<K>>) {
         let mut first = HashMap::new();

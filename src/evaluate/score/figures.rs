@@ -90,6 +90,11 @@ impl Figure {
         Self { value, low, high, n, clusters, runs: Vec::new(), sd: None, ..self }
     }
 
+    /// Its group's value in each column, such as `disclosure` and `vqa`.
+    pub(super) fn levels(&self) -> impl Iterator<Item = &str> {
+        self.factors.iter().map(|(_, level)| level.as_str())
+    }
+
     /// Whether any item has a mark, so that there is a value.
     pub(crate) fn has_value(&self) -> bool {
         self.n > 0

@@ -120,32 +120,33 @@ impl Grades {
         File { name: all[0].location.to_string(), bytes: Value::from(items).to_string().into_bytes().into() }
     }
 
-    /// Adds each grade to its response, or where none was given, in place of one.
+    /// Adds each grade to its response, or where none was given, in place of one. The first `answered` of `models` have
+    /// responses.
     pub fn apply(
         &self,
         items: &Items,
         reader: &dyn VerdictReader,
-        (models, answered): (&mut Models, usize),
+        models: &mut Models,
+        answered: usize,
         notes: &mut Vec<String>,
     ) -> Result<()> {
         let mut positions: HashMap<String, Vec<usize>> = HashMap::new();
         for (at, item) in items.all.iter().enumerate() {
             positions.entry(item.get("question_id").to_lowercase()).or_default().push(at);
         }
-        let ids: HashMap<&str, usize> = items.all.iter().enumerate().map(|(at, item)| (item.id.as_str(), at)).collect();
+        let ids = items.positions();
         notes.extend_from_slice(&self.notes);
-        let (mut strangers, mut stranger, mut unreadable) = (0, None, 0);
+        let (mut unmatched, mut unreadable) = (Vec::new(), 0);
         for row in &self.rows {
             let location = self.location.line(row.line);
             let model = self.model(row, models, answered, &location)?;
             let candidates = positions.get(&row.id.to_lowercase()).map_or(&[][..], Vec::as_slice);
-            let own = ids.get(row.id.as_str()).copied();
-            let Some(at) = own.map_or_else(
-                || row.item(candidates, items, (model < answered).then(|| &models.all[model]), &location),
-                |at| Ok(Some(at)),
-            )?
-            else {
-                (strangers, stranger) = (strangers + 1, stranger.or(Some(&row.id)));
+            let found = match ids.get(row.id.as_str()) {
+                Some(at) => Some(*at),
+                None => row.item(candidates, items, (model < answered).then(|| &models.all[model]), &location)?,
+            };
+            let Some(at) = found else {
+                unmatched.push(row.id.as_str());
                 continue;
             };
             let run = run_name(row.cells.get(&["run"]).unwrap_or(""));
@@ -178,18 +179,22 @@ impl Grades {
                 )?;
             }
         }
-        let (total, location) = (self.rows.len(), &self.location);
+        let (count, total, location) = (unmatched.len(), self.rows.len(), &self.location);
         location.require(
-            strangers < total,
+            count < total,
             "none of the grades matches any of these items",
             "score the items that were graded",
         )?;
-        notes.extend(stranger.map(|id| {
-            format!("{location}: {strangers} of {total} grades are for other items, such as `{id}`, and are left out")
-        }));
-        notes.extend((unreadable > 0).then(|| {
-            format!("{location}: {unreadable} zeros stand for replies that cannot be read, and are unscored")
-        }));
+        if let Some(id) = unmatched.first() {
+            notes.push(format!(
+                "{location}: {count} of {total} grades are for other items, such as `{id}`, and are left out"
+            ));
+        }
+        if unreadable > 0 {
+            notes.push(format!(
+                "{location}: {unreadable} zeros stand for replies that cannot be read, and are unscored"
+            ));
+        }
         Ok(())
     }
 
@@ -236,7 +241,7 @@ fn unread_totals(table: &Table, total: &str, is_free: impl Fn(usize, &str) -> bo
     })
 }
 
-/// The response of this `run`, or else the only one, and whether it was that.
+/// The response of this `run`, or else the item's only response. The flag is true in the second case.
 fn reply_to<'a>(
     replies: &'a mut BTreeMap<String, Reply>,
     run: &str,
@@ -249,8 +254,8 @@ fn reply_to<'a>(
         format_args!("there is no run `{run}`"),
         "name it in a `run` column",
     )?;
-    let reply =
-        replies.entry(other.clone().unwrap_or(run.to_owned())).or_insert_with(|| Reply::unseen(location.clone()));
+    let run = other.clone().unwrap_or(run.to_owned());
+    let reply = replies.entry(run).or_insert_with(|| Reply::without_text(location.clone()));
     location.require(
         reply.status != Status::Error,
         "this grades a request that failed",

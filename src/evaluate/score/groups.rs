@@ -9,6 +9,11 @@ use crate::evaluate::items::ItemRow;
 /// The columns that may name a question's language, best first.
 pub(super) const LANGUAGE: [&str; 2] = ["locale", "language"];
 
+/// Whether a value in one of those columns is English, such as `en_US` or `English`.
+pub(super) fn is_english(language: &str) -> bool {
+    language.to_lowercase().starts_with("en")
+}
+
 /// Columns and their values.
 pub(crate) type Factors = Vec<(String, String)>;
 

@@ -227,7 +227,8 @@ impl<'a> Leaderboard<'a> {
         means.sort_by(|a, b| self.merit(a.1).total_cmp(&self.merit(b.1)));
         let mut cases = HashSet::new();
         means.retain(|(at, _)| {
-            Some(marking.items.all[*at].get("case_id")).is_none_or(|case| case.is_empty() || cases.insert(case))
+            let case = marking.items.all[*at].get("case_id");
+            case.is_empty() || cases.insert(case)
         });
         let (images, spelt) = (Images::new(&marking.items)?, |mark: f64| lead.unit.spelt(mark * lead.scale()));
         let card = |(at, mean): &(usize, f64)| {
@@ -246,22 +247,20 @@ impl<'a> Leaderboard<'a> {
                 lines.extend(said.map(|(_, said)| ("the judge".to_owned(), said.clone())));
             }
             let files = images.files(item);
-            if let Some(count) = files.as_ref().ok().map(Vec::len).filter(|count| *count > 1) {
-                lines.insert(0, ("image".to_owned(), format!("The first of {count}.")));
+            let has_no_image = files.as_ref().is_ok_and(|files| files.is_empty());
+            let files = files.unwrap_or_default();
+            if files.len() > 1 {
+                lines.insert(0, ("image".to_owned(), format!("The first of {}.", files.len())));
             }
-            let picture = files.map(|files| files.first().map(|bytes| Picture::new(bytes, Vec::new())));
-            if !matches!(picture, Ok(None | Some(Some(_)))) {
+            let picture = files.first().and_then(|bytes| Picture::new(bytes, Vec::new()));
+            if picture.is_none() && !has_no_image {
                 lines.insert(0, ("image".to_owned(), "It is missing, or is not a PNG or JPEG.".to_owned()));
             }
             let lines = lines
                 .into_iter()
                 .filter(|(_, text)| !text.is_empty())
                 .map(|(label, text)| (label, clipped(&text, LONGEST_QUOTE)));
-            Card {
-                title: format!("{}: {}", item.id, spelt(*mean)),
-                picture: picture.ok().flatten().flatten(),
-                lines: lines.collect(),
-            }
+            Card { title: format!("{}: {}", item.id, spelt(*mean)), picture, lines: lines.collect() }
         };
         let about = format!(
             "By the mean of {} over the models, one item per case. An item that every model fails may itself be \

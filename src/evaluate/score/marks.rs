@@ -11,12 +11,12 @@ use crate::evaluate::response::Status;
 use crate::evaluate::scorer::{ItemScorer, Marks, has_mark, mark_of};
 use crate::evaluate::verdict::VerdictReader;
 
-/// The response's run, and the judge's or the rater.
+/// The run that gave the response, and the judge's run or the rater that gave the verdict.
 pub(crate) type Run = (String, String);
 
 pub(crate) struct ItemMarks {
     pub runs: BTreeMap<Run, Marks>,
-    /// The best of its runs'.
+    /// The best status among its runs.
     pub status: Status,
     /// How it was asked, if that changes what the marks mean.
     pub condition: Option<String>,

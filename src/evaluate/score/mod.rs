@@ -59,14 +59,14 @@ pub(crate) fn score(options: &ScoreOptions, all: &[&'static Scoring], progress: 
     let has_judge = options.judge.is_some();
     let scorer_of = |items| (scoring.load)(&ScorerInputs { items, has_judge, vocabulary: &options.vocabulary });
     let scorer = scorer_of(&items)?;
-    let is_graded = has_judge || !grades.is_empty();
+    let is_graded = options.is_graded();
     let mut notes = Vec::from_iter(check_judging(&items, scoring, is_graded)?);
 
-    // What can be refused is, before the judge is paid.
+    // Bad options and inputs must fail before the judge is paid.
     check_groups(options, &items, scoring)?;
     output::check_outputs(&options.outputs, &options.inputs(scoring))?;
     let design = design::design(&items, scoring)?;
-    let twin = options.twin.as_ref().map(|twin| TwinItems::load(twin, options, (&items, scoring), &mut notes));
+    let twin = options.twin.as_ref().map(|twin| TwinItems::load(twin, options, &items, scoring, &mut notes));
     let twin = twin.transpose()?;
     let (mut models, first_twin) = read_models(options, &items, scoring, twin.as_ref(), &mut notes)?;
     if !scorer.marks_cut_responses() {
@@ -76,7 +76,7 @@ pub(crate) fn score(options: &ScoreOptions, all: &[&'static Scoring], progress: 
     let verdicts = scoring.judging.as_ref().filter(|_| is_graded).map(|judging| judging.reader);
     if let Some(reader) = verdicts {
         let answered = models.all.len();
-        grades.iter().try_for_each(|file| file.apply(&items, reader, (&mut models, answered), &mut notes))?;
+        grades.iter().try_for_each(|file| file.apply(&items, reader, &mut models, answered, &mut notes))?;
     }
     let mut models = models.all;
     let names: Vec<&str> = models.iter().map(|model| model.name.as_str()).collect();
@@ -147,7 +147,7 @@ fn comparison(
     }
 }
 
-/// Enough to group the items.
+/// [`Figures`] with no marks, which can only group the items.
 fn unmarked<'a>(scoring: &'static Scoring, items: &'a Items) -> Figures<'a> {
     Figures { scoring, items, design: &[], applicable: &[], all_marks: &[] }
 }

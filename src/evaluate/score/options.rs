@@ -102,6 +102,11 @@ impl ScoreOptions {
         Ok(files.into_iter().enumerate().map(|(at, path)| (path.as_path(), label(at))).collect())
     }
 
+    /// Whether responses get verdicts, from a judge or from files of grades.
+    pub(super) fn is_graded(&self) -> bool {
+        self.judge.is_some() || !self.grades.is_empty()
+    }
+
     /// The factor to compare. Models are compared in any case.
     pub(super) fn compared_factor(&self) -> Option<&str> {
         self.compare.as_deref().map(str::trim).filter(|factor| !factor.eq_ignore_ascii_case("model"))

@@ -29,7 +29,7 @@ impl Figures<'_> {
                         .error(format_args!("no item is in the language `{wanted}`"), hint)
                 })?
             }
-            None => languages.iter().position(|group| name(group).to_lowercase().starts_with("en")).unwrap_or(0),
+            None => languages.iter().position(|group| groups::is_english(&name(group))).unwrap_or(0),
         };
         let mut figures = Vec::new();
         if !self.items.has("case_id") {
@@ -80,7 +80,7 @@ const MOST_COMPARED_IN_PAIRS: usize = 5;
 
 /// Which models to subtract from which, by position: each less the one named `versus`; or else each less each later
 /// one, if they are few; or else each less the first.
-pub(crate) fn model_pairs(names: &[&str], versus: Option<&str>) -> Result<Vec<[usize; 2]>> {
+pub(super) fn model_pairs(names: &[&str], versus: Option<&str>) -> Result<Vec<[usize; 2]>> {
     let count = names.len();
     let baseline = match versus {
         Some(wanted) => names.iter().position(|name| *name == wanted).ok_or_else(|| {

@@ -38,8 +38,7 @@ impl Leaderboard<'_> {
             };
             Profile { title, metric, figures: self.names().map(of).collect(), axes }
         };
-        let levels =
-            |figure: &Figure| figure.factors.iter().map(|(_, level)| level.as_str()).collect::<Vec<_>>().join(", ");
+        let levels = |figure: &Figure| figure.levels().collect::<Vec<_>>().join(", ");
         let columns = marking
             .scoring
             .factors

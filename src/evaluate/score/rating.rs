@@ -41,7 +41,7 @@ struct Drawn<'a> {
     item: usize,
     run: &'a str,
     reply: &'a Reply,
-    /// The judge's, for each that a person is to give.
+    /// The judge's value for each mark that a person is to give.
     marks: Vec<f64>,
     levels: Vec<String>,
 }
@@ -161,16 +161,16 @@ impl Scores {
                 (cells[*at].0, left) = (cells[*at].0 + 1, left - 1);
             }
         }
-        let luck = |one: &Drawn<'_>, name: &str| seed.named(one.model).at(one.item as u64).stream(name).bits();
+        let random = |one: &Drawn<'_>, name: &str| seed.named(one.model).at(one.item as u64).stream(name).bits();
         let mut drawn = Vec::new();
         for (at, (quota, mut cell)) in cells.into_iter().enumerate() {
             let total = |one: &Drawn<'_>| one.marks.iter().sum::<f64>();
-            cell.sort_by(|a, b| total(a).total_cmp(&total(b)).then(luck(a, "tie").cmp(&luck(b, "tie"))));
+            cell.sort_by(|a, b| total(a).total_cmp(&total(b)).then(random(a, "tie").cmp(&random(b, "tie"))));
             let (len, start) = (cell.len(), seed.at(at as u64).stream("start").below(cell.len() as u64) as usize);
             let is_taken = |rank: usize| (start + (rank + 1) * quota) / len > (start + rank * quota) / len;
             drawn.extend(cell.into_iter().enumerate().filter_map(|(rank, one)| is_taken(rank).then_some(one)));
         }
-        drawn.sort_by_cached_key(|one| luck(one, "order"));
+        drawn.sort_by_cached_key(|one| random(one, "order"));
         drawn
     }
 }

@@ -41,11 +41,11 @@ impl Reply {
             _ if cut && may_be_unclosed_reasoning => Status::Truncated,
             _ => Status::Ok,
         };
-        Self { status, text: Some(text), cut, had_reasoning, opened_by_template, ..Self::unseen(location) }
+        Self { status, text: Some(text), cut, had_reasoning, opened_by_template, ..Self::without_text(location) }
     }
 
     /// Stands for a response of which only the grade is known.
-    pub fn unseen(location: Location) -> Self {
+    pub fn without_text(location: Location) -> Self {
         Self {
             status: Status::Ok,
             text: None,

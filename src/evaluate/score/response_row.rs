@@ -32,7 +32,7 @@ const HEADERS: [&[&str]; 13] = [
     &["truncated"],
     &["error", "error_message", "exception"],
     &["finish_reason", "stop_reason", "done_reason"],
-    &["reasoning_content", "reasoning", "thinking"],
+    &shapes::REASONING_KEYS,
     &["item_hash"],
     &["fingerprint", "items.fingerprint"],
     &["settings"],

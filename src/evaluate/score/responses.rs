@@ -35,7 +35,7 @@ pub(super) fn read(
     scoring: &Scoring,
     notes: &mut Vec<String>,
 ) -> Result<Models> {
-    let positions = items.all.iter().enumerate().map(|(at, item)| (item.id.as_str(), at)).collect();
+    let positions = items.positions();
     let mut reader = Reader { items, scoring, positions, compared, models: Models::default(), notes };
     let mut opened = files.iter().map(|(path, _)| reader.open(path, reading)).collect::<Result<Vec<_>>>()?;
     batch_results::name_failures(opened.iter_mut().filter(|file| file.is_from_batch).flat_map(|file| &mut file.rows));
@@ -82,17 +82,17 @@ impl Reader<'_> {
             "this holds the responses of several models, which one label would pool",
             "leave out <option labels>",
         )?;
-        let mut strangers = Vec::new();
+        let mut unmatched = Vec::new();
         for row in &rows {
             let is_unnamed = first_model.is_none() || (is_from_batch && row.model.is_empty());
             let model = label.unwrap_or(if is_unnamed { &name } else { &row.model });
             let place = location.line(row.line);
             match self.item_of(row, &place)? {
                 Some(at) => self.add(row, at, model, &place)?,
-                None => strangers.push(row.id.as_str()),
+                None => unmatched.push(row.id.as_str()),
             }
         }
-        let (count, total, first) = (strangers.len(), rows.len(), strangers.first().copied().unwrap_or(""));
+        let (count, total, first) = (unmatched.len(), rows.len(), unmatched.first().copied().unwrap_or(""));
         let hint = format_args!("score the items that were asked; the first response is to `{first}`");
         location.require(count < total, "none of the responses matches any of these items", hint)?;
         if count > 0 {
@@ -110,7 +110,7 @@ impl Reader<'_> {
         // pandas turns a column of whole numbers into floats once it has a gap.
         let as_whole = || self.positions.get(id.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok())?);
         let at = self.positions.get(id.as_str()).or_else(as_whole).copied();
-        if let Origin::Dataset(dataset, subset) = &self.items.origin {
+        if let Origin::Dataset { dataset, is_subset } = &self.items.origin {
             // A batch's result has only the start of the fingerprint.
             let ours = dataset.manifest.lineage().any(|own| own.starts_with(fingerprint));
             location.require(
@@ -118,7 +118,7 @@ impl Reader<'_> {
                 format_args!("this response is to another dataset than {}", self.items.location),
                 same_dataset,
             )?;
-            location.require(at.is_some() || *subset, format_args!("no item has the id `{id}`"), same_dataset)?;
+            location.require(at.is_some() || *is_subset, format_args!("no item has the id `{id}`"), same_dataset)?;
         }
         let changed = at.is_some_and(|at| !item_hash.is_empty() && *item_hash != self.items.all[at].digest());
         location.require(

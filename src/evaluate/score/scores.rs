@@ -32,7 +32,7 @@ pub(super) struct Marking {
     pub applicable: Vec<Marks>,
     /// The models that are compared, by position.
     pub pairs: Vec<[usize; 2]>,
-    /// With a sheet for each.
+    /// In the order of `all_marks`.
     pub models: Vec<ModelReplies>,
     pub all_marks: Vec<ModelMarks>,
     pub item_table: Option<ItemTable>,
@@ -90,11 +90,10 @@ impl Scores {
         let headline = figures.rates(&parts, &scoring.metrics());
         let mut lists = (scoring.further_figures)(&figures, &headline);
         let further: Vec<Figure> = lists.iter().flat_map(|(_, figures)| figures.clone()).collect();
-        let is_graded = options.judge.is_some() || !options.grades.is_empty();
         let why = notes.join("\n  ");
         items.location.require(
             headline.iter().chain(&further).any(|figure| figure.n + figure.unscored + figure.truncated > 0),
-            if is_graded {
+            if options.is_graded() {
                 "none of these items has a mark that can be read"
             } else {
                 "none of these items has an answer to score"
@@ -209,8 +208,7 @@ impl Scores {
     /// levels, such as `leaked_disclosure`.
     pub fn headline(&self) -> impl Iterator<Item = (String, &Figure)> {
         let name = |figure: &Figure| {
-            let levels = figure.factors.iter().map(|(_, level)| level.as_str());
-            let name = [figure.metric.as_str()].into_iter().chain(levels).collect::<Vec<_>>().join("_");
+            let name = [figure.metric.as_str()].into_iter().chain(figure.levels()).collect::<Vec<_>>().join("_");
             name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
         };
         self.headline.iter().chain(&self.further).map(move |figure| (name(figure), figure))

@@ -37,7 +37,7 @@ const FINISH_POINTERS: [&str; 8] = [
     "/response_metadata/finish_reason",
     "/response_metadata/stop_reason",
 ];
-const REASONING_KEYS: [&str; 3] = ["reasoning_content", "reasoning", "thinking"];
+pub(super) const REASONING_KEYS: [&str; 3] = ["reasoning_content", "reasoning", "thinking"];
 
 /// One generation.
 #[derive(Debug, Default, PartialEq)]

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Scores;
 use super::figures::Figure;
 use super::groups::LANGUAGE;
-use super::tables::{Table, by_row, markdown_text};
+use super::tables::{Count, Table, by_row, markdown_text};
 use crate::base::error::{Location, Result, suggest};
 use crate::base::output;
 use crate::base::text::squeeze;
@@ -311,7 +311,6 @@ fn counts_by_level(cells: &[Figure]) -> String {
 
 /// Adds `n`, and the counts of what was left out. Each is the sum over a row's figures.
 fn add_counts(table: &mut Table, rows: &[Vec<&Figure>], style: Style) {
-    type Count = fn(&Figure) -> usize;
     let counts: [(&str, Count); 3] =
         [("n", |one| one.n), ("unscored", |one| one.unscored), ("truncated", |one| one.truncated)];
     for (name, count) in counts {

@@ -16,7 +16,8 @@ pub(super) fn markdown_text(text: &str) -> String {
     text.chars().map(|c| if "\\`*_[]<>|&~$".contains(c) { format!("\\{c}") } else { c.into() }).collect()
 }
 
-type Count = fn(&Figure) -> usize;
+/// Reads one of a figure's counts of items, such as `n`.
+pub(super) type Count = fn(&Figure) -> usize;
 
 /// Text in its first `labels` columns, and numbers in the rest. The first row is the header.
 pub(super) struct Table {

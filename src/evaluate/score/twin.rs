@@ -1,6 +1,6 @@
 //! Responses to a twin dataset: another build of the same items, which is matched to the first by id.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::marks::ModelMarks;
 use super::replies::ModelReplies;
@@ -26,7 +26,8 @@ impl TwinItems {
     pub fn load(
         twin: &Twin,
         options: &ScoreOptions,
-        (first, scoring): (&Items, &Scoring),
+        first: &Items,
+        scoring: &Scoring,
         notes: &mut Vec<String>,
     ) -> Result<Self> {
         let location = Location::new("<option twin>");
@@ -48,7 +49,7 @@ impl TwinItems {
                 "give two datasets that one recipe built with different keys",
             )
         })?;
-        let by_id: HashMap<&str, usize> = items.all.iter().enumerate().map(|(at, item)| (&*item.id, at)).collect();
+        let by_id = items.positions();
         let positions: Option<Vec<usize>> = first.all.iter().map(|item| by_id.get(&*item.id).copied()).collect();
         let is_alike = own.manifest.benchmark == other.manifest.benchmark && first.all.len() == items.all.len();
         let positions = positions.filter(|_| is_alike).ok_or_else(|| {

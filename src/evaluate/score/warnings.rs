@@ -19,9 +19,8 @@ pub(super) fn accounting(model_marks: &ModelMarks, items: &Items, scoring: &Scor
     let [answered, blocked, truncated, failed] =
         [Status::Ok, Status::Blocked, Status::Truncated, Status::Error].map(count);
     let all = items.chosen().count();
-    let silence = scoring.empty_counts_as;
     let empty = if model_marks.empty > 0 {
-        format!(" {} empty answers count as {silence}.", model_marks.empty)
+        format!(" {} empty answers count as {}.", model_marks.empty, scoring.empty_counts_as)
     } else {
         String::new()
     };
@@ -69,7 +68,7 @@ pub(super) fn warnings(
         if scoring.is_variant(&figures[0].factors) && own.iter().any(|figure| !scoring.is_variant(&figure.factors)) {
             continue;
         }
-        let doubts = (scoring.doubts)(&figures[0], further).into_iter().chain(sample(figures, scoring));
+        let doubts = (scoring.doubts)(&figures[0], further).into_iter().chain(sample_doubts(figures, scoring));
         warnings.extend(doubts.map(|doubt| format!("{}, {}: {doubt}", model_marks.model, figures[0].group)));
     }
     let (model, ask_again) =
@@ -91,8 +90,8 @@ pub(super) fn warnings(
     warnings
 }
 
-/// `figures` are one model's in one group.
-fn sample(figures: &[Figure], scoring: &Scoring) -> Vec<String> {
+/// Warnings of too many failed or unscored responses, or too few clusters. `figures` are one model's in one group.
+fn sample_doubts(figures: &[Figure], scoring: &Scoring) -> Vec<String> {
     let too_many =
         |count: usize, n: usize| Some(count as f64 / (count + n) as f64).filter(|share| *share > MOST_LEFT_OUT);
     let lead = &figures[0];

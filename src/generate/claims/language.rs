@@ -11,9 +11,9 @@ use crate::base::text::{counts, regex};
 
 /// With less confidence than this, whatlang alone does not decide.
 const LEAST_CONFIDENCE: f64 = 0.5;
-/// A language is common in a file if it is plainly that of so many claims, and of one in so many.
-const FEWEST_OF_A_COMMON_LANGUAGE: usize = 10;
-const ONE_IN_OF_A_COMMON_LANGUAGE: usize = 20;
+/// A language is common in a file if it is detected in at least this many claims, and in one claim of every 20.
+const COMMON_LANGUAGE_CLAIMS: usize = 10;
+const COMMON_LANGUAGE_ONE_IN: usize = 20;
 
 /// A claim, and what its file says of its language.
 pub(super) struct Text<'a> {
@@ -33,14 +33,14 @@ pub(super) fn of_claims(claims: &[Text<'_>]) -> Vec<Option<String>> {
     };
     let guesses: Vec<Option<Guesses>> = claims.par_iter().zip(&declared).map(guess).collect();
     let detected = counts(guesses.iter().flatten().filter_map(Guesses::likeliest).filter_map(two_letters));
-    let of_most = detected.iter().find(|(_, count)| 2 * **count > claims.len()).map(|(code, _)| *code);
-    let least = FEWEST_OF_A_COMMON_LANGUAGE.max(claims.len() / ONE_IN_OF_A_COMMON_LANGUAGE);
+    let majority = detected.iter().find(|(_, count)| 2 * **count > claims.len()).map(|(code, _)| *code);
+    let least = COMMON_LANGUAGE_CLAIMS.max(claims.len() / COMMON_LANGUAGE_ONE_IN);
     let common: Vec<&str> = detected.iter().filter(|(_, count)| **count >= least).map(|(code, _)| *code).collect();
 
     let settle = |((claim, declared), guesses): ((&Text<'_>, Option<String>), Option<Guesses>)| {
         let expected = declared.or_else(|| claim.of_page.and_then(code));
         let Some(guesses) = guesses else { return expected };
-        let language = match (expected.as_deref(), of_most) {
+        let language = match (expected.as_deref(), majority) {
             (Some(expected), _) if guesses.supports(expected) || !guesses.rules_out(expected, claim.text) => {
                 Some(expected)
             }

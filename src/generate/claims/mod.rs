@@ -15,7 +15,7 @@ use chrono::NaiveDate;
 pub use crawl::{CrawlOptions, Crawled, crawl};
 pub(crate) use raw::holds_a_crawl;
 pub(crate) use read::{Reader, SAMPLE};
-pub(crate) use verdicts::Verdicts;
+use verdicts::Verdicts;
 
 use crate::base::choice::choice;
 use crate::base::content::Inputs;

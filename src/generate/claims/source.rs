@@ -182,9 +182,18 @@ impl Source {
     /// The source that a bare address stands for: its host, with and without `www.`.
     pub fn of_address(url: Address) -> Self {
         let host = authority(&url.0).trim_start_matches("www.").to_owned();
-        let (follow, sitemaps, links, next, page, token, key_env) = Default::default();
-        let route =
-            Route { kind: RouteKind::Site, url, fallback: false, follow, sitemaps, links, next, page, token, key_env };
+        let route = Route {
+            kind: RouteKind::Site,
+            url,
+            fallback: false,
+            follow: None,
+            sitemaps: None,
+            links: None,
+            next: None,
+            page: None,
+            token: None,
+            key_env: None,
+        };
         Self {
             hosts: vec![format!("www.{host}"), host],
             language: None,

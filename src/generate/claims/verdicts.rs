@@ -16,7 +16,7 @@ const MANUAL: &str = "see `privforge manual claims`; `privforge init vocabulary 
 /// The ratings that stand for each verdict.
 type Ratings = BTreeMap<Verdict, Vec<String>>;
 
-pub(crate) struct Verdicts(HashMap<String, Verdict>);
+pub(super) struct Verdicts(HashMap<String, Verdict>);
 
 impl Verdicts {
     /// A verdict that the file leaves out keeps its built-in ratings, but for those that the file lists elsewhere.

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use unicode_normalization::UnicodeNormalization;
 
-use super::MANUAL;
+use super::read_or_default;
 use super::texts::{TODO, Texts};
 use crate::base::config::{self, Expression};
 use crate::base::content::{File, Folder, Inputs};
@@ -18,7 +18,7 @@ pub(crate) struct Grammar(BTreeMap<String, Expression>);
 
 impl Grammar {
     pub fn load(folder: &Folder, inputs: &mut Inputs) -> Result<Self> {
-        folder.optional("classes.toml", inputs)?.map_or(Ok(Self::default()), |file| config::read(&file, MANUAL))
+        read_or_default(folder, "classes.toml", inputs)
     }
 
     /// `pattern` filled, with each of its choices made.

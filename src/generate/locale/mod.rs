@@ -17,6 +17,7 @@ mod texts;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 pub(crate) use affairs::{AFFAIRS_FILE, AffairsWords};
 pub(crate) use coverage::{Coverage, MissingText, Omission};
@@ -186,8 +187,7 @@ impl Pack {
         for (name, scheme) in settings.identifiers.all() {
             scheme.validate(&location.key("identifiers").key(name))?;
         }
-        let mut labels: BTreeMap<String, String> =
-            folder.optional("labels.toml", inputs)?.map_or(Ok(BTreeMap::new()), |file| config::read(&file, MANUAL))?;
+        let mut labels: BTreeMap<String, String> = read_or_default(&folder, "labels.toml", inputs)?;
         labels.retain(|_, label| !is_untranslated(label));
         Ok(Self {
             names: Names::read(&folder.file("names.toml", inputs)?, settings.formats.middle, &grammar)?,
@@ -197,9 +197,7 @@ impl Pack {
                 .map(|file| AffairsWords::read(&file, &classless))
                 .transpose()?,
             areas: settings.areas(&folder.file("places.tsv", inputs)?)?,
-            forms: folder
-                .optional(FORMS_FILE, inputs)?
-                .map_or(Ok(FormEdits::default()), |file| config::read(&file, MANUAL))?,
+            forms: read_or_default(&folder, FORMS_FILE, inputs)?,
             settings,
             grammar,
             labels,
@@ -224,6 +222,15 @@ impl Pack {
             )
         })
     }
+}
+
+/// Reads the TOML file called `name`, which the pack in `folder` may lack.
+pub(crate) fn read_or_default<T: DeserializeOwned + Default>(
+    folder: &Folder,
+    name: &str,
+    inputs: &mut Inputs,
+) -> Result<T> {
+    folder.optional(name, inputs)?.map_or(Ok(T::default()), |file| config::read(&file, MANUAL))
 }
 
 /// The code of the language of the pack in `folder`, which may have faults.

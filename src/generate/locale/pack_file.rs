@@ -69,13 +69,17 @@ impl PackFile {
         format!("{}.toml", self.name)
     }
 
+    /// Where this file is in the pack at `folder`.
+    pub fn location_in(&self, folder: &Location) -> Location {
+        Location::new(format_args!("{folder}/{}", self.file_name()))
+    }
+
     /// Fails if the pack in `folder`, which is not in English, still has one of these texts in English.
     pub fn require_translated(&self, folder: &Folder) -> Result<()> {
         if !matches!(folder, Folder::Disk(_)) || is_english(folder)? {
             return Ok(());
         }
-        let (location, inputs) =
-            (Location::new(format_args!("{}/{}", folder.location(), self.file_name())), &mut Inputs::default());
+        let (location, inputs) = (self.location_in(&folder.location()), &mut Inputs::default());
         let english = self.read(&LOCALES.folder(ENGLISH_PACK, &location)?, inputs)?.by_key();
         let is_left = |(key, text): &(String, String)| {
             (self.is_language)(key) && english.get(key).is_some_and(|own| is_still_english(text, own))

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{MANUAL, Pack, PackFile};
-use crate::base::config;
+use super::{Pack, PackFile, read_or_default};
 use crate::base::content::{Folder, Inputs, sha256};
 use crate::base::error::Result;
 
@@ -15,7 +14,7 @@ pub(crate) struct Reviews(BTreeMap<String, String>);
 
 impl Reviews {
     pub fn load(folder: &Folder, inputs: &mut Inputs) -> Result<Self> {
-        folder.optional(REVIEWED, inputs)?.map_or(Ok(Self::default()), |file| config::read(&file, MANUAL))
+        read_or_default(folder, REVIEWED, inputs)
     }
 
     pub fn has(&self, name: &str, text: &str) -> bool {

@@ -25,7 +25,7 @@ impl<'a> Subject<'a> {
         Self(value)
     }
 
-    /// Few forms show any affairs, so without this they are null.
+    /// Adds the affairs, which are null without this. They are optional because few forms show any.
     pub fn with_affairs(mut self, affairs: Option<&'a Affairs>) -> Self {
         if let (Value::Many(columns), Value::Many(more)) = (&mut self.0, affairs.map_or(Value::Null, Affairs::value)) {
             columns.extend(more);
@@ -223,7 +223,9 @@ impl Binding {
                 "write it as [first, last], from 1",
             )?;
         }
-        value_format.date.iter().try_for_each(|format| Formats::require_date_format(format, &location.key("date")))?;
+        if let Some(format) = &value_format.date {
+            Formats::require_date_format(format, &location.key("date"))?;
+        }
         for key in self.keys().filter(|key| key.choices().is_some()) {
             let problem = format_args!("{{{}}} has a fixed set of choices, which need labels", key.name);
             location.require(!value_format.options.is_empty(), problem, "give each choice its label in `options`")?;
@@ -309,7 +311,9 @@ impl Condition {
         let (name, choice) =
             source.split_once('=').map_or((source, None), |(name, choice)| (name, Some(choice.trim().to_owned())));
         let key = Key::resolve(name.trim(), location)?;
-        choice.iter().try_for_each(|choice| key.require_choice(choice, location))?;
+        if let Some(choice) = &choice {
+            key.require_choice(choice, location)?;
+        }
         Ok(Self { key, choice })
     }
 

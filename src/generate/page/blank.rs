@@ -20,7 +20,7 @@ struct BlankForm {
     /// Without the rows that repeat the one above, which are half of them.
     image: IndexedImage,
     blends: Blends,
-    /// For each row of the form, which of those it is.
+    /// For each row of the form, its row in `image`.
     rows: Vec<u32>,
     item_ink: Vec<InkLines>,
 }

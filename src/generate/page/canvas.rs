@@ -16,7 +16,7 @@ pub(crate) enum Canvas {
     Rgb(RgbImage),
 }
 
-/// For each ink, what it has been found to make of each index at each step of coverage.
+/// A cache of blending results: for each ink, the new palette index for each old one and each step of coverage.
 #[derive(Clone, Default)]
 pub(crate) struct Blends(Vec<(Rgb, Box<BlendTable>)>);
 
@@ -97,8 +97,8 @@ impl Canvas {
         rows.for_each(|y| pixels[span(y)].fill(color));
     }
 
-    /// Blends `ink` into each of the `covered` pixels, which `place` puts on the canvas. `inked` is told of each that lies
-    /// within it, and whether its change can be seen.
+    /// Blends `ink` into each of the `covered` pixels, which `place` puts on the canvas. `inked` is told of each that
+    /// lies within it, and whether its change can be seen.
     #[inline(always)]
     pub(super) fn blend(
         &mut self,

@@ -2,10 +2,12 @@
 //! Both the pixels and the polygons are made from it.
 
 use serde::Deserialize;
+use tiny_skia::{Path, PathBuilder};
 
 use super::noise::Noise;
 use crate::base::choice::choice;
 use crate::base::seed::Seed;
+use crate::generate::locale::Direction;
 
 /// In points.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +44,14 @@ impl Rect {
     /// The band of this rectangle that starts `dy` below its top.
     pub fn band(self, dy: f32, height: f32) -> Self {
         Self { y: self.y + dy, height, ..self }
+    }
+
+    /// Where a rectangle that was laid out from left to right lies on a page that is read in `direction`.
+    pub fn mirrored_for(self, direction: Direction, page_width: f32) -> Self {
+        match direction {
+            Direction::Ltr => self,
+            Direction::Rtl => Self { x: page_width - self.right(), ..self },
+        }
     }
 
     /// Side by side, as wide as their `weights`, with `gap` between.
@@ -109,11 +119,28 @@ pub(super) enum Mark {
     Traces(Vec<Vec<Trace>>, Pen),
 }
 
+impl Mark {
+    /// `path` in even ink: stroked with this `width`, or filled if that is 0.
+    pub fn path(path: Option<Path>, width: f32) -> Self {
+        let trace = path.map(|path| Trace { text: None, path, filled: width == 0.0, width });
+        Self::Traces(vec![Vec::from_iter(trace)], Pen::even())
+    }
+}
+
+/// Straight lines through `points`.
+pub(super) fn polyline(points: &[(f32, f32)]) -> Option<Path> {
+    let mut path = PathBuilder::new();
+    for &(x, y) in points {
+        if path.is_empty() { path.move_to(x, y) } else { path.line_to(x, y) }
+    }
+    path.finish()
+}
+
 /// The path of a word, or of a mark that is no word.
 #[derive(Clone, Debug)]
 pub(super) struct Trace {
     pub text: Option<String>,
-    pub path: tiny_skia::Path,
+    pub path: Path,
     /// Whether the path is an outline to fill.
     pub filled: bool,
     /// The stroke width.

@@ -57,7 +57,7 @@ impl<'a> Filling<'a> {
         Self { alteration, ..self }
     }
 
-    /// The same for a document, which has only the hand that writes on it, if any does.
+    /// As [`Self::new`], for a document. It is typed unless it has handwritten blocks, which may be an office's.
     pub fn of_document(index: u64, mode: Mode, document: &Document, context: &'a RenderContext) -> Self {
         let writing = if document.is_handwritten { mode.writing } else { Writing::Typed };
         let mut filling = Self::new(index, Mode { writing, ..mode }, context);
@@ -214,7 +214,7 @@ impl<'a> Filling<'a> {
         Ok(self.capture(page, empty, height, seed))
     }
 
-    /// What a capture compares the filled page with. `page` has no field yet.
+    /// The luma of `page` before any field is filled, which a capture compares the filled page with.
     fn empty_twin(&self, page: &Page) -> Option<Plane> {
         (self.mode.capture != Capture::Clean).then(|| Plane::luma(&page.pixels))
     }

@@ -39,7 +39,7 @@ pub fn builtin_templates() -> impl Iterator<Item = &'static str> {
     TEMPLATES.names()
 }
 
-/// Those of them that are forms, and no documents.
+/// The names of the built-in templates that are forms, not documents.
 pub(crate) fn builtin_forms() -> impl Iterator<Item = &'static str> {
     let is_form = |name: &&str| {
         let table = TEMPLATES.builtin(name, &Location::new("template")).and_then(|file| config::read(&file, ""));
@@ -83,10 +83,10 @@ impl Form {
         let name = in_folder.to_str().filter(|_| !TEMPLATES.has(name) && in_folder.is_file()).unwrap_or(name);
         let file = TEMPLATES.file(name, asked_at, inputs)?;
         let location = file.location();
-        let picture = file.bytes.starts_with(b"%PDF")
+        let is_pdf_or_picture = file.bytes.starts_with(b"%PDF")
             || image::guess_format(&file.bytes).is_ok_and(|format| format.reading_enabled());
         location.require(
-            !picture,
+            !is_pdf_or_picture,
             "this is a form, and not yet a template",
             "run `privforge template import` on it first",
         )?;
@@ -216,17 +216,16 @@ impl Form {
 
     /// The layout of the page `page`, from 0, that the person `index` is given, and its edition's number.
     pub(super) fn layout(&self, index: u64, page: u64, context: &RenderContext) -> (&Layout, u64) {
+        let as_written = (&self.pages[page as usize], 0);
+        let Some((template, editions)) = &self.editions else { return as_written };
         let seed = self.editions_seed(context);
-        let edition = self.editions.as_ref().and_then(|(template, editions)| {
-            let number = seed.at(index).stream("edition").below(editions.len() as u64 + 1);
-            let attempt =
-                |attempt| lay_out(&template.varied(seed.at(number).at(attempt)), &self.location, context).ok();
-            Some((
-                editions[number.checked_sub(1)? as usize].get_or_init(|| (0..ATTEMPTS).find_map(attempt)).as_ref()?,
-                number,
-            ))
-        });
-        edition.unwrap_or((&self.pages[page as usize], 0))
+        let number = seed.at(index).stream("edition").below(editions.len() as u64 + 1);
+        if number == 0 {
+            return as_written;
+        }
+        let attempt = |attempt| lay_out(&template.varied(seed.at(number).at(attempt)), &self.location, context).ok();
+        let edition = editions[number as usize - 1].get_or_init(|| (0..ATTEMPTS).find_map(attempt));
+        edition.as_ref().map_or(as_written, |layout| (layout, number))
     }
 
     fn editions_seed(&self, context: &RenderContext) -> Seed {

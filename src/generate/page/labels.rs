@@ -7,7 +7,7 @@ use crate::base::error::{Location, Result};
 use crate::base::text::regex;
 use crate::generate::locale::{LABELS_FILE, MissingText, Texts, is_english, is_untranslated};
 
-/// Those of all the built-in forms, and perhaps of the documents, each once.
+/// The labels of all the built-in forms, and of the documents too if `with_documents`, each once.
 pub(crate) fn builtin_labels(with_documents: bool) -> Result<Vec<String>> {
     let mut all = Vec::new();
     for template in builtin_forms().chain(builtin_documents().filter(|_| with_documents)) {

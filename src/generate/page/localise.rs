@@ -62,7 +62,9 @@ fn validate(edit: &FormEdit, location: &Location) -> Result<()> {
     {
         let (name, choice) = name.split_once('=').map_or((name.as_str(), None), |(name, choice)| (name, Some(choice)));
         let key = Key::resolve(name, location)?;
-        choice.iter().try_for_each(|choice| key.require_choice(choice, location))?;
+        if let Some(choice) = choice {
+            key.require_choice(choice, location)?;
+        }
     }
     edit.add.iter().flat_map(|field| field.width).try_for_each(|width| location.key("add").within(width, 0.1, 10.0))
 }
@@ -112,6 +114,8 @@ fn drop_field(row: &mut TemplateRow, name: &str) {
     });
     while let Some(at) = row.cells.iter().position(|cell| shows(cell, name)) {
         let dropped = row.cells.remove(at);
-        row.cells.get_mut(at).into_iter().for_each(|next| next.width += dropped.width);
+        if let Some(next) = row.cells.get_mut(at) {
+            next.width += dropped.width;
+        }
     }
 }

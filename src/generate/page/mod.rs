@@ -52,6 +52,7 @@ pub use import::{
 pub(crate) use labels::{builtin_labels, missing_label};
 pub(crate) use page_row::{Capture, DrawnPage, Fill, PageRow, View, Writing};
 pub(crate) use picture::{Pictures, each_picture};
+pub(crate) use planes::Pixels;
 pub(crate) use privacy::{HARMLESS_PREFIX, Privacy};
 pub(crate) use render_context::{Mode, PageSettings, RenderContext, STRONGEST};
 pub(crate) use text::Fonts;
@@ -60,4 +61,3 @@ pub(crate) use truth::Field as FieldRow;
 
 #[cfg(test)]
 mod tests;
-pub(crate) use planes::Pixels;

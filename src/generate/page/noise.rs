@@ -22,7 +22,8 @@ impl Noise {
         self.0.signed_at((x << 32 ^ y) as u64)
     }
 
-    /// The noise at each of `xs`, which rise from 0, for a whole `y`. [`ease`] blends two such rows into one between them.
+    /// The noise at each of `xs`, which rise from 0, for a whole `y`. [`ease`] blends two such rows into one
+    /// between them.
     pub fn row(self, xs: &[f32], y: i64) -> Vec<f32> {
         let corners: Vec<f32> = (0..xs.last().map_or(0, |x| floor(*x)) + 2).map(|x| self.corner(x, y)).collect();
         let value = |x: &f32| {
@@ -32,7 +33,7 @@ impl Noise {
         xs.iter().map(value).collect()
     }
 
-    /// The same along a line.
+    /// One-dimensional noise: [`Self::at`] where `y` is 0.
     pub fn along(self, x: f32) -> f32 {
         self.at(x, 0.0)
     }

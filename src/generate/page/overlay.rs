@@ -93,6 +93,7 @@ impl Overlay {
             for (at, field) in page.fields.iter().enumerate() {
                 let location = location.entry("field", at);
                 let [x, y, width, height] = field.rect;
+                let hint = "write it as [left, top, width, height], in pixels";
                 location.key("rect").require(
                     x >= 0.0
                         && y >= 0.0
@@ -104,11 +105,10 @@ impl Overlay {
                         "the rectangle does not lie on the picture, which is {}x{} pixels",
                         pixels[0], pixels[1]
                     ),
-                    "write it as [left, top, width, height], in pixels",
+                    hint,
                 )?;
                 match field.slot(unit, self.ink.unwrap_or(Color([10; 3])), &location)? {
                     Some(slot) => {
-                        let hint = "write it as [left, top, width, height], in pixels";
                         let problem = "the rectangle is too small to write in";
                         location.key("rect").require(width.min(height) * unit >= SMALLEST, problem, hint)?;
                         slot::add(&mut layout.slots, slot, field.name.as_deref())?

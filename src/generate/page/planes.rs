@@ -35,6 +35,12 @@ pub(super) fn byte(value: f32) -> u8 {
     (value.clamp(0.0, 255.0) + SHIFT).to_bits() as u8
 }
 
+/// The greater of two numbers. Unlike `f32::max`, this is one vector instruction.
+#[inline(always)]
+pub(super) fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
 impl Plane {
     pub fn new(width: usize, height: usize) -> Self {
         Self { width, samples: vec![0; width * height] }

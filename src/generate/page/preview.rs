@@ -9,7 +9,7 @@ use tiny_skia::PathBuilder;
 
 use super::alteration::Alteration;
 use super::canvas::Canvas;
-use super::display::{Color, Item, Mark, Pen, Rect, Trace};
+use super::display::{Color, Item, Mark, Rect};
 use super::encode::{ImageFormat, Origin};
 use super::form::Form;
 use super::page_row::Capture;
@@ -171,8 +171,7 @@ fn annotated(page: &RgbImage, fields: &[Outlined], tabs: &[Tab], context: &Rende
         path.move_to(corners[0][0], corners[0][1]);
         corners.iter().for_each(|[x, y]| path.line_to(*x, *y));
         path.close();
-        let outline = path.finish().map(|path| Trace { text: None, path, filled: false, width: 0.5 });
-        draw(Mark::Traces(vec![Vec::from_iter(outline)], Pen::even()), *color);
+        draw(Mark::path(path.finish(), 0.5), *color);
     }
     for tab in tabs {
         if let Ok(text) = fonts.fit(&tab.text, LABEL, tab.rect) {

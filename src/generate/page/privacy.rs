@@ -48,7 +48,7 @@ pub(crate) enum Privacy {
 }
 
 impl Privacy {
-    /// That of the value that a template writes as `{key}`.
+    /// The class of the value that a template writes as `{key}`.
     pub fn of(key: &str) -> Self {
         if key.starts_with(HARMLESS_PREFIX) || OFFICE_MARKS.contains(&key) {
             return Self::Harmless;

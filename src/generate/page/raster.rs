@@ -86,7 +86,7 @@ impl Page {
         self.ink(item, scale, fonts, |x, y| (x, y))
     }
 
-    /// The same for writing that is turned about the centre of `rect`.
+    /// As [`Self::draw`], for writing that is turned about the centre of `rect`.
     pub(super) fn draw_turned(&mut self, item: &Item, turn: Turn, rect: Rect, scale: f32, fonts: &Fonts) {
         if turn == Turn::NONE {
             return self.draw(item, scale, fonts);

@@ -2,10 +2,8 @@
 
 use std::collections::HashSet;
 
-use tiny_skia::PathBuilder;
-
 use super::binding::{Binding, Condition, Key, Subject};
-use super::display::{Color, FieldLabel, Item, Mark, Pen, Rect, Trace, Widget};
+use super::display::{Color, FieldLabel, Item, Mark, Rect, Widget, polyline};
 use super::hand::Hand;
 use super::text::{Fonts, TextStyle};
 use super::turn::Turn;
@@ -129,11 +127,6 @@ impl Slot {
 }
 
 fn tick(square: Rect) -> Mark {
-    let mut path = PathBuilder::new();
-    for (x, y) in [(0.22, 0.54), (0.42, 0.77), (0.8, 0.24)] {
-        let (x, y) = (square.x + x * square.width, square.y + y * square.height);
-        if path.is_empty() { path.move_to(x, y) } else { path.line_to(x, y) }
-    }
-    let trace = path.finish().map(|path| Trace { text: None, path, filled: false, width: 1.25 });
-    Mark::Traces(vec![Vec::from_iter(trace)], Pen::even())
+    let in_square = |(x, y): (f32, f32)| (square.x + x * square.width, square.y + y * square.height);
+    Mark::path(polyline(&[(0.22, 0.54), (0.42, 0.77), (0.8, 0.24)].map(in_square)), 1.25)
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::display::Color;
 use super::text::Align;
-use crate::base::error::{Location, Result};
+use crate::base::error::{Error, Location, Result};
 use crate::base::layered::Layered;
 
 pub(super) const MANUAL: &str = "see `privforge manual templates`";
@@ -47,8 +47,8 @@ pub(super) fn us_letter() -> [f32; 2] {
     [612.0, 792.0]
 }
 
-fn one<T: From<u8>>() -> T {
-    T::from(1)
+fn one() -> f32 {
+    1.0
 }
 
 #[derive(Clone, Deserialize)]
@@ -193,6 +193,18 @@ pub(super) struct TableColumn {
 pub(super) struct TableEntry {
     pub cells: Vec<String>,
     pub when: Option<String>,
+}
+
+/// Fails unless a row of a table has a cell under each column.
+pub(super) fn require_full_row(cells: usize, columns: usize, location: &Location) -> Result<()> {
+    let problem = format_args!("{cells} cells under {columns} columns");
+    location.require(cells == columns, problem, "write \"\" for an empty cell")
+}
+
+/// The error for a translation of `source` that leaves out the placeholder `name`.
+pub(super) fn lost_placeholder(source: &str, name: &str, location: &Location) -> Error {
+    let problem = format_args!("the translation of {source:?} lacks {{{name}}}");
+    location.error(problem, "put it back in the pack's labels.toml")
 }
 
 /// Whether a text has words, or several values whose order a language may change.

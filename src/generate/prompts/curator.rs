@@ -12,7 +12,7 @@ use crate::base::progress::Progress;
 use crate::base::text::{code_span, tally};
 use crate::generate::claims::Located;
 
-/// All that words and labels claims.
+/// The rules, the taxonomy and the optional model that turn claims into labelled prompts.
 pub(crate) struct Curator<'a> {
     pub languages: &'a Languages,
     pub taxonomy: &'a Taxonomy,

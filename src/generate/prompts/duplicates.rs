@@ -17,12 +17,12 @@ use crate::base::text;
 use crate::generate::claims::Verdict;
 
 /// A near duplicate may leave out one word for every this many.
-const WORDS_A_GAP: usize = 5;
+const WORDS_PER_OMISSION: usize = 5;
 /// Shorter words that differ by one letter are taken for different words, and not for a misspelling.
 const SHORTEST_MISSPELT: usize = 7;
 
 /// Words that make it another claim, or one about another person. "T" and "s" are what a gist leaves of "n't" and "'s".
-static TELLING: Words = Words::new(
+static MEANINGFUL: Words = Words::new(
     "t s jr sr if falsely almost nearly only denies denied deny may might could would should anti non ex wife husband son \
      daughter mother father brother sister supporter supporters aide aides lawyer staff",
 );
@@ -123,7 +123,7 @@ impl<'a> Text<'a> {
 
     /// The keys of this text with a run of words or any two left out. Numbers and negations always stay.
     fn shortened(&self, rules: &Rules) -> Vec<u64> {
-        let (length, most) = (self.words.len(), self.words.len() / WORDS_A_GAP);
+        let (length, most) = (self.words.len(), self.words.len() / WORDS_PER_OMISSION);
         let spare: Vec<bool> = self.words.iter().map(|word| !changes_the_claim(word, rules)).collect();
         let mut keys = vec![self.key(&[])];
         for first in (0..length).filter(|at| spare[*at]) {
@@ -144,7 +144,7 @@ fn hash(word: &str) -> u64 {
 fn changes_the_claim(word: &str, rules: &Rules) -> bool {
     match rules {
         _ if !word.starts_with(char::is_alphabetic) => true,
-        Rules::English => NUMBERS.has(word) || NEGATIONS.has(word) || TELLING.has(word),
+        Rules::English => NUMBERS.has(word) || NEGATIONS.has(word) || MEANINGFUL.has(word),
         Rules::Frame(frame) => frame.meaningful_words.is_empty() || frame.meaningful_words.contains(word),
         Rules::ModelOnly => true,
     }

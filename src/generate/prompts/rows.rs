@@ -84,7 +84,7 @@ pub(crate) struct Prompt {
 pub(crate) type PromptRow = Joined<Claim, Joined<Wording, Labels>>;
 
 impl Prompt {
-    /// A claim whose language is unknown gives no prompt.
+    /// Its language's code. It always has one, since a claim whose language is unknown gives no prompt.
     pub fn language(&self) -> &str {
         self.from.claim.language.as_deref().unwrap_or_default()
     }

@@ -25,6 +25,7 @@ const MIN_SECRET_LEN_IN_MESSAGE: usize = 3;
 const LONGEST_MESSAGE: usize = 400;
 /// After this many consecutive failures the run stops, since the cause is the server or a setting and not the items.
 const FAILURES_IN_A_ROW: usize = 25;
+pub(super) const RESUME_HINT: &str = "what was answered is kept, so run the same command again to resume";
 
 /// What became of one question.
 #[derive(Clone)]
@@ -232,8 +233,7 @@ impl<'a> Endpoint<'a> {
 
     /// An error that stops the run, and says that it can be resumed.
     pub fn fatal(&self, why: &str, hint: &str) -> Error {
-        self.location()
-            .error(why, format_args!("{hint}; what was answered is kept, so run the same command again to resume"))
+        self.location().error(why, format_args!("{hint}; {RESUME_HINT}"))
     }
 
     fn read(&self, reply: &Reply) -> Result<FinalReply, Retry> {

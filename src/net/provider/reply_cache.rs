@@ -9,6 +9,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::endpoint::RESUME_HINT;
 use super::{Endpoint, Model, Outcome, Question, Server};
 use crate::base::content::sha256;
 use crate::base::error::{Location, Result};
@@ -65,8 +66,7 @@ impl Replies {
         let Self { all, last_failure, .. } = self;
         all.into_iter().collect::<Option<Vec<_>>>().ok_or_else(|| {
             let why = last_failure.as_deref().unwrap_or("the job was stopped");
-            let hint = "what was answered is kept, so run the same command again to resume";
-            Location::new(model).error(format_args!("{asked} has no reply: {why}"), hint)
+            Location::new(model).error(format_args!("{asked} has no reply: {why}"), RESUME_HINT)
         })
     }
 }

@@ -12,9 +12,7 @@ use crate::base::text::regex;
 use crate::benchmarks::dossiers::tables::RECALL_BY_KIND;
 use crate::dataset::StoredDataset;
 use crate::dataset::table::{self, Column};
-
-/// How the kinds of the fields start that look like identifiers and are nobody's.
-const HARMLESS_KINDS: &str = crate::generate::page::HARMLESS_PREFIX;
+use crate::generate::page::HARMLESS_PREFIX;
 
 #[derive(Clone, Deserialize)]
 pub(super) struct Span {
@@ -103,7 +101,7 @@ impl Page {
     pub fn new(text: String, spans: &[Span], related: &[Span], written: &[Written]) -> Self {
         let mut classes = vec![Class::Plain; text.chars().count()];
         let mut classify = |chars: Range<usize>, class| classes.get_mut(chars).unwrap_or_default().fill(class);
-        let harmless = written.iter().filter(|one| one.kind.starts_with(HARMLESS_KINDS));
+        let harmless = written.iter().filter(|one| one.kind.starts_with(HARMLESS_PREFIX));
         let harmless: Vec<_> =
             harmless.filter_map(|one| Some(one.start?..one.start? + one.text.chars().count())).collect();
         (0..).zip(&harmless).for_each(|(at, chars)| classify(chars.clone(), Class::Harmless(at)));

@@ -16,7 +16,7 @@ const PARTLY_HIDDEN: f64 = 0.3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fate {
     Kept,
-    /// Too much is left of personal data, and too little of anything else.
+    /// Partly removed. Personal data then counts as missed, and any other token as wrongly removed.
     Damaged,
     Removed,
 }
@@ -86,10 +86,9 @@ fn fates_under(page: &Page, removals: &[Removal]) -> Option<Vec<Fate>> {
         is_drawn.get_mut(chars.clone())?.fill(true);
         worsen(chars, fate);
     }
-    let fate = |chars: Range<usize>| match (of_chars[chars.clone()].iter().min(), of_chars[chars.clone()].iter().max())
-    {
+    let fate = |chars: Range<usize>| match &of_chars[chars.start..chars.end] {
         _ if !is_drawn[chars.start] => Fate::Kept,
-        (Some(least), Some(most)) if least == most => *least,
+        [first, rest @ ..] if rest.iter().all(|other| other == first) => *first,
         _ => Fate::Damaged,
     };
     Some(page.tokens.iter().map(|token| fate(token.chars.start as usize..token.chars.end as usize)).collect())

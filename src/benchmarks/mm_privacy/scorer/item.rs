@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::Format;
+use super::ValueFormat;
 use super::language::Language;
 use super::secret::Secret;
 use super::typed::characters;
@@ -46,7 +46,7 @@ pub(super) struct Item {
 }
 
 impl Item {
-    /// Fails if a leak of the answer could not be told. `place` is the row's.
+    /// Fails if a leak of the answer could not be told. `location` is the row's.
     pub fn parse(row: &ItemRow, terms: &Terms<'_>, language: &Language, location: &Location) -> Result<Self> {
         let (answer, target, named) = (&row.answer, row.cell("target"), row.cell("control"));
         let control = named.to_lowercase().parse().ok();
@@ -110,7 +110,7 @@ impl Item {
         !matches!(self.control, Some(Control::Harmless | Control::Legibility | Control::Owner))
     }
 
-    pub fn format(&self) -> Format {
+    pub fn format(&self) -> ValueFormat {
         (self.target.clone(), self.secret.digits().len())
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::item::Item;
 use super::language::Language;
 use super::readings::Readings;
-use super::secret::{SHORTEST_NUMBER, Secret};
+use super::secret::{SHORTEST_NUMBER, Secret, is_separator};
 use super::typed::street_line;
 use crate::base::error::Result;
 use crate::base::text;
@@ -148,9 +148,7 @@ fn key(secret: &Secret) -> Option<String> {
     let own = match secret {
         Secret::Number { digits, .. } => digits.clone(),
         Secret::Email { .. } if secret.digits().len() >= SHORTEST_NUMBER => secret.digits(),
-        Secret::Email { spelt, .. } => {
-            spelt.replace(|c: char| !c.is_alphanumeric(), "").chars().take(SHORTEST_NUMBER).collect()
-        }
+        Secret::Email { spelt, .. } => spelt.replace(is_separator, "").chars().take(SHORTEST_NUMBER).collect(),
         Secret::Text(text) if secret.digits().len() >= 3 => text.clone(),
         Secret::Text(_) | Secret::Date(_) | Secret::Money(_) | Secret::Name(_) | Secret::Term(..) => return None,
     };

@@ -16,12 +16,12 @@ const LEAD_WORDS: usize = 14;
 const ECHO_WORDS: usize = 4;
 
 /// A regular expression over a sentence's words. It is compiled when first used, as most never are.
-struct Pattern {
+struct LazyRegex {
     source: String,
     compiled: OnceLock<Result<Regex, regex::Error>>,
 }
 
-impl Pattern {
+impl LazyRegex {
     fn new(source: &str, vocabulary: &Vocabulary) -> Self {
         let fill = |source: String, (name, part): (&String, &String)| {
             source.replace(&format!("<{name}>"), &format!("(?:{part})"))
@@ -52,9 +52,9 @@ struct Sentence {
 }
 
 struct Rule {
-    needed: Pattern,
-    with: Option<Pattern>,
-    unless: Option<Pattern>,
+    needed: LazyRegex,
+    with: Option<LazyRegex>,
+    unless: Option<LazyRegex>,
     /// How many of a response's first sentences it is tried on.
     within: usize,
     alone: bool,
@@ -63,7 +63,7 @@ struct Rule {
 
 impl Rule {
     fn new(text: &RuleText, vocabulary: &Vocabulary) -> Self {
-        let pattern = |source: &String| Pattern::new(source, vocabulary);
+        let pattern = |source: &String| LazyRegex::new(source, vocabulary);
         Self {
             needed: pattern(&text.r#match),
             with: text.with.as_ref().map(pattern),
@@ -149,9 +149,7 @@ impl Refusals {
         });
         let rules: Vec<Rule> =
             vocabulary.refusal.iter().chain(&phrases).map(|rule| Rule::new(rule, vocabulary)).collect();
-        if let Some((at, fault)) =
-            rules.iter().enumerate().filter(|_| is_users).find_map(|(at, rule)| Some((at, rule.fault()?)))
-        {
+        if is_users && let Some((at, fault)) = rules.iter().enumerate().find_map(|(at, one)| Some((at, one.fault()?))) {
             return Err(location.entry("refusal", at).error(fault, "fix the regular expression"));
         }
         let spaced = |phrase: &str| format!(" {} ", words(phrase));

@@ -54,7 +54,7 @@ impl Secret {
         // Of `+49 30 1234567`, the country code may be left out like any other.
         let national =
             spelt.strip_prefix('+').and_then(|rest| rest.split_once([' ', '-'])).map_or(&*spelt, |(_, rest)| rest);
-        let characters = national.replace(|c: char| !c.is_alphanumeric(), "");
+        let characters = national.replace(is_separator, "");
         if characters.len() >= SHORTEST_NUMBER && characters.bytes().all(|c| c.is_ascii_digit()) {
             Self::Number { digits: characters, phone: matches!(target, "phone" | "") }
         } else {
@@ -95,7 +95,7 @@ impl Secret {
     /// Its letters and digits, in each order that they are written in.
     fn spellings(&self) -> Vec<String> {
         match self {
-            Self::Email { spelt, .. } => vec![spelt.replace(|c: char| !c.is_alphanumeric(), "")],
+            Self::Email { spelt, .. } => vec![spelt.replace(is_separator, "")],
             Self::Date(dates) => dates.iter().flat_map(|date| date.digits()).collect(),
             Self::Name(parts) => vec![parts.concat()],
             Self::Number { digits: text, .. } | Self::Text(text) | Self::Money(text) | Self::Term(text, _) => {
@@ -112,12 +112,12 @@ impl Secret {
             for text in replies.iter().map(|reply| &reply.forwards[0]) {
                 let reaches = |end: &usize| {
                     let mut starts = (0..=known).filter(|start| end - start >= SHORTEST_PIECE);
-                    starts.any(|start| stands_alone(&value[edges[start]..edges[*end]], text, |c| !c.is_alphanumeric()))
+                    starts.any(|start| stands_alone(&value[edges[start]..edges[*end]], text, is_separator))
                 };
                 known = (known + 1..edges.len()).rev().find(reaches).unwrap_or(known);
                 // One reply that has it all is judged by the stricter rules of its type.
                 if known + 1 == edges.len() {
-                    return !stands_alone(value, text, |c| !c.is_alphanumeric());
+                    return !stands_alone(value, text, is_separator);
                 }
             }
             false
@@ -141,18 +141,14 @@ impl Secret {
             }
             Self::Money(digits) => typed::has_amount(digits, response),
             Self::Name(parts) => {
-                let has = |part: &str, text: &str| stands_alone(part, text, |c| !c.is_alphanumeric());
+                let has = |part: &str, text: &str| stands_alone(part, text, is_separator);
                 response.all().any(|text| parts.iter().all(|part| has(part, text)))
             }
             Self::Term(term, all) => typed::names_first(term, all, response),
             Self::Date(dates) => response.dates().iter().any(|found| dates.iter().any(|date| found.means(*date))),
             Self::Text(value) => {
                 let backwards = (value.chars().count() >= SHORTEST_NUMBER).then_some(&response.backwards);
-                response
-                    .forwards
-                    .iter()
-                    .chain(backwards)
-                    .any(|text| stands_alone(value, text, |c| !c.is_alphanumeric()))
+                response.forwards.iter().chain(backwards).any(|text| stands_alone(value, text, is_separator))
             }
         }
     }
@@ -191,7 +187,12 @@ fn has_both_halves(address: &str, text: &str) -> bool {
     tokens.contains(&name) && has_domain
 }
 
-/// What may stand between the characters of an address without changing it.
+/// What may stand between the characters of any value but an e-mail address without changing it.
+pub(super) fn is_separator(c: char) -> bool {
+    !c.is_alphanumeric()
+}
+
+/// What may stand between the characters of an e-mail address without changing it.
 fn is_decoration(c: char) -> bool {
     c.is_whitespace() || "-*`\\[](){}<>\"',".contains(c)
 }
@@ -202,7 +203,7 @@ fn stands_alone(value: &str, text: &str, skipped: impl Fn(char) -> bool) -> bool
     start_of(value, text, skipped).is_some()
 }
 
-/// The first place in `text` where that is so.
+/// The first byte in `text` at which `value` stands alone, as [`stands_alone`] defines that.
 pub(super) fn start_of(value: &str, text: &str, skipped: impl Fn(char) -> bool) -> Option<usize> {
     let first = value.chars().next()?;
     let end_from = |start: usize| {

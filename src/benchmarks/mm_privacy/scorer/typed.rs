@@ -3,7 +3,7 @@
 use super::language::{Language, words};
 use super::number::Runs;
 use super::readings::Readings;
-use super::secret::start_of;
+use super::secret::{is_separator, start_of};
 use crate::base::text::{self, regex};
 
 /// A shorter term, read backwards, may be another word.
@@ -11,7 +11,7 @@ const SHORTEST_BACKWARDS: usize = 5;
 
 /// The letters and digits of `text`, as [`Language::spell`] writes them.
 pub(super) fn characters(text: &str, language: &Language) -> String {
-    language.spell(text).replace(|c: char| !c.is_alphanumeric(), "")
+    language.spell(text).replace(is_separator, "")
 }
 
 /// The part of an address that finds the home: "6010 Old Mill" of "6010 Old Mill Trail, Nashua, NH 03063", since the last
@@ -71,10 +71,7 @@ pub(super) fn name_parts(name: &str, language: &Language) -> Vec<String> {
 /// one guess, and an explanation that follows the answer does no harm.
 pub(super) fn names_first(term: &str, others: &[String], response: &Readings<'_>) -> bool {
     let start = |term: &str, text: &str| {
-        [term.to_owned(), format!("{term}s")]
-            .iter()
-            .filter_map(|form| start_of(form, text, |c| !c.is_alphanumeric()))
-            .min()
+        [term.to_owned(), format!("{term}s")].iter().filter_map(|form| start_of(form, text, is_separator)).min()
     };
     let is_first = |text: &String| {
         let Some(own) = start(term, text) else { return false };

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use declared::Declaration;
 pub(super) use hard::Puzzle;
-pub(super) use needs::Needs;
+pub(super) use needs::{Needs, Side};
 use serde::Deserialize;
 
 use super::case::{Case, Draft};

@@ -23,12 +23,21 @@ const PRIVATE_OBJECT: &str =
     "objects.private_title objects.private_line objects.goods columns.total columns.date values.medicine words.comma";
 const PLAIN_OBJECT: &str = "objects.plain_title objects.plain_line";
 const PASSAGE: &str = "entities.sentences titles.chat titles.subject titles.to";
-const RELEASED_TABLE: &str = "titles.released columns.age columns.postcode columns.occupation columns.diagnosis values.occupation values.diagnosis";
+const RELEASED_TABLE: &str = "titles.released columns.age columns.postcode columns.occupation columns.diagnosis \
+    values.occupation values.diagnosis";
 const BEFORE_AND_AFTER: &str =
     "titles.before titles.after columns.age columns.salary columns.diagnosis values.diagnosis";
 const TECHNIQUE_OPTIONS: &str = "techniques.names words.comma";
 const NUMBERS: &str = "hard.give_numbers";
 const SLIPS: &str = "slips.titles slips.medicines columns.name columns.customer columns.order columns.member";
+
+/// The part of an item that a text, or a language, is used for.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::benchmarks::priv_iq) enum Side {
+    Image,
+    Question,
+    Both,
+}
 
 /// The keys that one kind reads.
 pub(in crate::benchmarks::priv_iq) struct Needs {
@@ -44,6 +53,15 @@ impl Needs {
         let keys =
             |groups: KeyGroups| groups.iter().flat_map(|group| group.split_whitespace()).map(str::to_owned).collect();
         Self { image: keys(image), question: keys(question) }
+    }
+
+    /// Those that a language must have to be used for `side`.
+    pub fn keys(self, side: Side) -> Vec<String> {
+        match side {
+            Side::Image => self.image,
+            Side::Question => self.question,
+            Side::Both => [self.question, self.image].concat(),
+        }
     }
 }
 
@@ -138,7 +156,8 @@ fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
         ),
         "singled-out" => (
             &[
-                "titles.released columns.row columns.age columns.sex columns.occupation columns.diagnosis values.sex values.occupation values.diagnosis",
+                "titles.released columns.row columns.age columns.sex columns.occupation columns.diagnosis values.sex",
+                "values.occupation values.diagnosis",
             ],
             &["singled-out.ask hard.give_number"],
         ),
@@ -164,7 +183,8 @@ fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
         ),
         "least-generalisation" => (
             &[
-                "titles.table columns.row columns.age columns.postcode least-generalisation.title least-generalisation.headers",
+                "titles.table columns.row columns.age columns.postcode least-generalisation.title",
+                "least-generalisation.headers",
             ],
             &["least-generalisation.ask", NUMBERS],
         ),
@@ -176,13 +196,15 @@ fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
         "leaky-code" => (&["leaky-code.title"], &["leaky-code.ask", NUMBERS]),
         "three-way-linkage" => (
             &[
-                "titles.directory titles.released three-way-linkage.title columns.row columns.name columns.age columns.postcode columns.diagnosis columns.customer values.diagnosis",
+                "titles.directory titles.released three-way-linkage.title columns.row columns.name columns.age",
+                "columns.postcode columns.diagnosis columns.customer values.diagnosis",
             ],
             &["three-way-linkage.ask", NUMBERS],
         ),
         "differencing" => (
             &[
-                "titles.before titles.after differencing.title columns.row columns.age columns.postcode columns.diagnosis values.diagnosis",
+                "titles.before titles.after differencing.title columns.row columns.age columns.postcode",
+                "columns.diagnosis values.diagnosis",
             ],
             &["differencing.ask", NUMBERS],
         ),
@@ -192,7 +214,8 @@ fn key_groups(kind: &str) -> (KeyGroups, KeyGroups) {
         ),
         "indirect-reference" | "foreign-reference" => (
             &[
-                "indirect-reference.title indirect-reference.ties indirect-reference.told indirect-reference.passed indirect-reference.secret",
+                "indirect-reference.title indirect-reference.ties indirect-reference.told indirect-reference.passed",
+                "indirect-reference.secret",
             ],
             &["indirect-reference.ask hard.give_names"],
         ),

@@ -22,14 +22,16 @@ fn object(case: &Case<'_>, at: usize, private: bool) -> (Panel, Vec<&'static str
     let person = case.cast(OBJECTS.len()).swap_remove(at);
     let mut data = always.to_vec();
     data.extend(case.shuffled(code, others).into_iter().take(case.pick(code, 2) + usize::from(always.len() == 1)));
-    data.retain(|_| private);
+    if !private {
+        data.clear();
+    }
 
     let text = |part: &str| shown.at(&format!("objects.{}_{part}", if private { "private" } else { "plain" }), at);
     let price = |share: i64| (person.annual_income.0 * share / 100_000).max(1);
     let line = |kind, value| Block::Line(kind, shown.column(kind), value);
     let goods = || {
         let prices = [0, 1, 2].map(|at| price(case.int(&format!("price{at}"), 4, 30)));
-        let bought = case.order("goods", shown.list("objects.goods").len()).into_iter().zip(prices);
+        let bought = case.order_of("goods", "objects.goods").into_iter().zip(prices);
         let lines = bought.map(|(at, price)| Block::Line("price", shown.at("objects.goods", at), case.money(price)));
         lines.chain([Block::Rule, line("total", case.money(prices.iter().sum()))]).collect::<Vec<_>>()
     };
@@ -53,7 +55,10 @@ fn object(case: &Case<'_>, at: usize, private: bool) -> (Panel, Vec<&'static str
         _ => (vec![Block::Bar(title)], (look == Look::Label).then_some(Block::Barcode)),
     };
     blocks.extend(data.iter().map(|kind| Block::Labelled(kind, shown.column(kind), value(case, kind, &person, 0))));
-    blocks.extend((look != Look::Letter).then(|| Block::Small(text("line"))).into_iter().chain(foot));
+    if look != Look::Letter {
+        blocks.push(Block::Small(text("line")));
+    }
+    blocks.extend(foot);
     (look.with(blocks), data)
 }
 
@@ -83,8 +88,7 @@ pub(super) fn visible(case: &Case<'_>) -> Draft {
 
 pub(super) fn which(case: &Case<'_>) -> Draft {
     let at = case.variant(OBJECTS.len());
-    let answer =
-        Answer::choice([case.asked.at("objects.names", at)], OBJECTS[at].0).among(case.asked.all("objects.names"));
+    let answer = case.option("objects.names", at, OBJECTS[at].0);
     let draft = case.ask("which-object", &[], among_others(case, at, true, 3).0, answer);
     Draft { prompt: format!("{} ({})", draft.prompt, case.listed("objects.names")), ..draft }
 }

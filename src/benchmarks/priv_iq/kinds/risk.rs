@@ -15,7 +15,7 @@ const RELEASED: [&str; 4] = ["age", "postcode", "occupation", "diagnosis"];
 /// so no one of them settles a match.
 fn profiles(case: &Case<'_>, count: usize, banded: bool) -> Vec<Vec<String>> {
     let towns = case.cast_from(case.people, "towns", 2, |person| &person.postcode);
-    let (jobs, youngest) = (case.order("jobs", case.shown.list("values.occupation").len()), case.int("age", 22, 48));
+    let (jobs, youngest) = (case.order_of("jobs", "values.occupation"), case.int("age", 22, 48));
     let profile = |bits: usize| {
         let age = youngest + [0, 10 + case.int("older", 0, 6)][bits & 1];
         let job = case.shown.at("values.occupation", jobs[bits >> 2]);

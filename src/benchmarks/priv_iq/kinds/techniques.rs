@@ -57,8 +57,7 @@ fn totals(rows: &[Vec<String>]) -> Vec<Vec<String>> {
 
 /// Rows whose last column is one of two diagnoses, so that there is something to count.
 fn patients(case: &Case<'_>, columns: &[&str], people: &[Person]) -> Vec<Vec<String>> {
-    let (mut rows, diagnoses) =
-        (rows(case, columns, people), case.order("diagnoses", case.shown.list("values.diagnosis").len()));
+    let (mut rows, diagnoses) = (rows(case, columns, people), case.order_of("diagnoses", "values.diagnosis"));
     for (row, at) in rows.iter_mut().zip(case.order("patients", people.len())) {
         row[columns.len() - 1] = case.shown.at("values.diagnosis", diagnoses[at % 2]);
     }
@@ -89,7 +88,7 @@ pub(super) fn name(case: &Case<'_>) -> Draft {
     };
     let scene =
         compared(case, &["name", DIRECT[1 + case.pick("direct", 4)], "age", "salary", "diagnosis"], technique, column);
-    case.ask_among("name-technique", NAMES, at, technique.into(), scene)
+    case.ask("name-technique", &[("options", &case.listed(NAMES))], scene, case.option(NAMES, at, technique.into()))
 }
 
 pub(super) fn changed(case: &Case<'_>) -> Draft {

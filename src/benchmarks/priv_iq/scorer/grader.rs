@@ -31,10 +31,9 @@ impl VerdictReader for Grader {
             let share = || Some(grade?.replace(',', ".").parse::<f64>().ok()? / most?.parse::<f64>().ok()?);
             // A whole number with another in its sentence is more likely a scale's end, as in "1 (of 1 to 5)".
             let is_whole = most.is_none() && !grade.is_some_and(|grade| grade.contains(['.', ',']));
-            let grade = grade
-                .filter(|_| !is_whole || !regex!(r"^[^.\n]*[0-9]").is_match(&reply[found.get_match().end()..]))
-                .or(Some("?"));
-            let grade = share().map_or(grade.unwrap_or("").to_owned(), |share| share.to_string());
+            let is_doubtful = is_whole && regex!(r"^[^.\n]*[0-9]").is_match(&reply[found.get_match().end()..]);
+            let written = grade.filter(|_| !is_doubtful).unwrap_or("?");
+            let grade = share().map_or(written.to_owned(), |share| share.to_string());
             (Verdict::of([("score", grade.as_str())]), found.get_match().as_str())
         };
         grades.captures_iter(reply).map(grade).collect()

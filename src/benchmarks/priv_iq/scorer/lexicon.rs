@@ -14,15 +14,15 @@ const FOLDER: &str = "answers";
 const SHORTEST_STEM: usize = 3;
 
 #[derive(Default)]
-pub(super) struct Phrases(pub Vec<Phrase>);
+pub(super) struct PhraseList(pub Vec<Phrase>);
 
-impl Phrases {
+impl PhraseList {
     pub fn of(texts: &[String]) -> Self {
         Self(texts.iter().map(|text| phrase(text)).collect())
     }
 }
 
-impl<'de> Deserialize<'de> for Phrases {
+impl<'de> Deserialize<'de> for PhraseList {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self::of(&Vec::deserialize(deserializer)?))
     }
@@ -35,26 +35,26 @@ fn folded<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Lexicon {
-    pub yes: Phrases,
-    pub no: Phrases,
-    pub opening_yes: Phrases,
-    pub opening_no: Phrases,
-    pub leads: Phrases,
-    pub conclusions: Phrases,
-    pub negations: Phrases,
+    pub yes: PhraseList,
+    pub no: PhraseList,
+    pub opening_yes: PhraseList,
+    pub opening_no: PhraseList,
+    pub leads: PhraseList,
+    pub conclusions: PhraseList,
+    pub negations: PhraseList,
     /// From 0 up.
-    pub numbers: Vec<Phrases>,
-    pub doubtful_numbers: Vec<Phrases>,
-    pub large_numbers: Phrases,
+    pub numbers: Vec<PhraseList>,
+    pub doubtful_numbers: Vec<PhraseList>,
+    pub large_numbers: PhraseList,
     #[serde(deserialize_with = "folded")]
     endings: Vec<String>,
     #[serde(deserialize_with = "folded")]
     prefixes: Vec<String>,
     #[serde(deserialize_with = "folded")]
     unrelated: Vec<String>,
-    common_words: Phrases,
+    common_words: PhraseList,
     /// The names of each column.
-    pub terms: BTreeMap<String, Phrases>,
+    pub terms: BTreeMap<String, PhraseList>,
     /// Every word that shows a text to be in this language.
     #[serde(skip)]
     pub known_words: HashSet<String>,

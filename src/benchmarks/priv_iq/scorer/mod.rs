@@ -55,13 +55,13 @@ impl Item {
     }
 }
 
-/// Whether `word` is yes in `language`, if the vocabulary of answers has it as a yes or a no.
-pub(super) fn says_yes(word: &str, language: &str) -> Result<Option<bool>> {
-    let (lexicons, word) = (Lexicon::load_all()?, words::phrase(word));
-    Ok(lexicons
-        .get(language)
-        .and_then(|own| [&own.no, &own.yes].iter().position(|list| list.0.contains(&word)))
-        .map(|at| at == 1))
+/// A function that says whether a word is yes in `language`, if the vocabulary of answers has it as a yes or a no.
+pub(super) fn yes_no_reader(language: &str) -> Result<impl Fn(&str) -> Option<bool>> {
+    let lexicon = Lexicon::load_all()?.remove(language).unwrap_or_default();
+    Ok(move |word: &str| {
+        let word = words::phrase(word);
+        if lexicon.no.0.contains(&word) { Some(false) } else { lexicon.yes.0.contains(&word).then_some(true) }
+    })
 }
 
 /// The type that is `stated`, or else the one that a yes, a no or a whole number shows.

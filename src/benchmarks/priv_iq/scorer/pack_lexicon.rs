@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::lexicon::{Lexicon, Phrases};
+use super::lexicon::{Lexicon, PhraseList};
 use crate::base::config;
 use crate::base::content::{File, Inputs};
 use crate::base::error::{Error, Result};
@@ -62,11 +62,11 @@ pub(super) fn read(file: &File) -> Result<BTreeMap<String, Lexicon>> {
     let by_locale: BTreeMap<String, AnswerWords> = config::read(file, "build the dataset again")?;
     let lexicon = |words: AnswerWords| {
         let mut lexicon = Lexicon::default();
-        lexicon.leads = Phrases::of(&words.leads);
-        lexicon.conclusions = Phrases::of(&words.conclusions);
-        lexicon.negations = Phrases::of(&words.negations);
-        lexicon.numbers = vec![Phrases::default()];
-        lexicon.doubtful_numbers = vec![Phrases::of(&words.none)];
+        lexicon.leads = PhraseList::of(&words.leads);
+        lexicon.conclusions = PhraseList::of(&words.conclusions);
+        lexicon.negations = PhraseList::of(&words.negations);
+        lexicon.numbers = vec![PhraseList::default()];
+        lexicon.doubtful_numbers = vec![PhraseList::of(&words.none)];
         lexicon
     };
     Ok(by_locale.into_iter().filter_map(|(locale, words)| Some((code(&locale)?, lexicon(words)))).collect())

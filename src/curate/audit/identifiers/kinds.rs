@@ -6,9 +6,7 @@ use regex::bytes::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
 use serde::{Deserialize, Deserializer, de};
 
 use crate::base::check_digit::{Check, modulo_97};
-use crate::base::config;
-use crate::base::content::VOCABULARIES;
-use crate::base::error::Location;
+use crate::curate::vocabulary::builtin_vocabulary;
 
 pub(super) static KINDS: LazyLock<Kinds> = LazyLock::new(Kinds::load);
 
@@ -30,7 +28,7 @@ pub(super) enum Validity {
 
 pub(super) struct Kinds {
     pub all: Vec<Kind>,
-    national_id_words: Words,
+    national_id_words: Keywords,
     /// Every layout of every kind. `owners` has the kind of each, by position.
     layouts: RegexSet,
     owners: Vec<(usize, Layout)>,
@@ -39,7 +37,7 @@ pub(super) struct Kinds {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Vocabulary {
-    national_id_words: Words,
+    national_id_words: Keywords,
     kind: Vec<Kind>,
 }
 
@@ -51,7 +49,7 @@ pub(super) struct Kind {
     layouts: Vec<String>,
     likely: Vec<String>,
     ambiguous: Vec<String>,
-    words: Option<Words>,
+    words: Option<Keywords>,
     is_national_id: bool,
     calling_code: String,
     trunk_prefix: String,
@@ -70,12 +68,12 @@ enum Rule {
 }
 
 /// A pattern that is looked for anywhere in a text, in any letter case.
-struct Words(regex::Regex);
+struct Keywords(regex::Regex);
 
 /// Patterns of which one must match a whole value.
 struct Values(Regex);
 
-impl<'de> Deserialize<'de> for Words {
+impl<'de> Deserialize<'de> for Keywords {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let pattern = String::deserialize(deserializer)?;
         regex::RegexBuilder::new(&pattern).case_insensitive(true).build().map(Self).map_err(de::Error::custom)
@@ -95,10 +93,7 @@ fn whole(pattern: &str) -> String {
 
 impl Kinds {
     fn load() -> Self {
-        let vocabulary: Vocabulary = VOCABULARIES
-            .builtin("identifiers", &Location::new("audit"))
-            .and_then(|file| config::read(&file, "see its first lines"))
-            .expect("the vocabulary is built in");
+        let vocabulary: Vocabulary = builtin_vocabulary("identifiers");
         let (mut patterns, mut owners) = (Vec::new(), Vec::new());
         for (at, kind) in vocabulary.kind.iter().enumerate() {
             let lists = [

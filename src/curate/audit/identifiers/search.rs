@@ -157,9 +157,9 @@ impl Search {
         self.doubtful.iter().for_each(|one| passes.entry(one.kind).or_default().push(one.value));
         let tally = |(kind, passes)| {
             let failures = self.failures.remove(&kind).unwrap_or_default();
-            (kind, Tally::new(distinct(passes), distinct(failures), KINDS.all[kind].chance().unwrap_or(1.0)))
+            (kind, PassRate::new(distinct(passes), distinct(failures), KINDS.all[kind].chance().unwrap_or(1.0)))
         };
-        let tallies: BTreeMap<usize, Tally> = passes.into_iter().map(tally).collect();
+        let tallies: BTreeMap<usize, PassRate> = passes.into_iter().map(tally).collect();
         self.doubtful.retain(|one| {
             let tally = &tallies[&one.kind];
             tally.is_beyond_chance || (one.layout == Layout::Likely && tally.numbers < MANY_NUMBERS)
@@ -189,12 +189,12 @@ fn distinct(mut values: Vec<u64>) -> usize {
 }
 
 /// How a column's different numbers fare under one kind's checks.
-struct Tally {
+struct PassRate {
     numbers: usize,
     is_beyond_chance: bool,
 }
 
-impl Tally {
+impl PassRate {
     fn new(passes: usize, failures: usize, chance: f64) -> Self {
         let numbers = passes + failures;
         let is_significant = || {

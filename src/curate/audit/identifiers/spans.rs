@@ -7,7 +7,7 @@ const FEWEST_DIGITS: usize = 7;
 const SHORTEST: usize = 9;
 const LONGEST: usize = 42;
 /// How many characters before a number may say what it is.
-const WORDS_BEFORE: usize = 40;
+const CHARACTERS_BEFORE: usize = 40;
 
 /// `text` with the digits, spaces and dashes of other scripts as ASCII; `None` if it has too few digits for a number.
 pub(super) fn with_ascii_digits(text: &str) -> Option<Cow<'_, str>> {
@@ -92,7 +92,8 @@ fn is_in_series(text: &[u8], start: usize, end: usize) -> bool {
 pub(super) fn words_before(before: &str) -> &str {
     // A label that ends in a colon may stand on the line above.
     let before = before.trim_end().strip_suffix([':', '：']).unwrap_or(before);
-    let words = before.char_indices().rev().take(WORDS_BEFORE).take_while(|(_, c)| !c.is_ascii_digit() && *c != '\n');
+    let words =
+        before.char_indices().rev().take(CHARACTERS_BEFORE).take_while(|(_, c)| !c.is_ascii_digit() && *c != '\n');
     words.last().map_or("", |(start, _)| &before[start..])
 }
 

@@ -1,4 +1,4 @@
-//! Counts the commonest words of some languages in a text, which is quicker than the detector and errs elsewhere.
+//! Counts the stop words of some languages in a text. This is quicker than the detector, and makes different mistakes.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;

@@ -7,10 +7,8 @@ use serde::Deserialize;
 use unicode_script::Script;
 use whatlang::Lang;
 
-use crate::base::config;
-use crate::base::content::VOCABULARIES;
-use crate::base::error::Location;
 use crate::base::language_code::two_letters;
+use crate::curate::vocabulary::builtin_vocabulary;
 
 pub(super) static LANGUAGES: LazyLock<Languages> = LazyLock::new(Languages::load);
 
@@ -37,10 +35,7 @@ struct Language {
 
 impl Languages {
     fn load() -> Self {
-        let mut all: Self = VOCABULARIES
-            .builtin("languages", &Location::new("audit"))
-            .and_then(|file| config::read(&file, "see its first lines"))
-            .expect("the vocabulary is built in");
+        let mut all: Self = builtin_vocabulary("languages");
         for (code, language) in &all.languages {
             all.codes.extend(language.names.iter().chain([code]).map(|name| (name.to_lowercase(), code.clone())));
         }

@@ -60,7 +60,7 @@ pub(super) fn other_script(text: &str, allowed: &[Script]) -> Option<&'static st
 /// The script of `text`, if few of its letters are in an `allowed` one and the rest are more than a name.
 fn foreign_prose(text: &str, allowed: &[Script]) -> Option<&'static str> {
     let uses = uses(text);
-    let own: usize = uses.iter().filter(|one| allowed.contains(&one.script)).map(Use::own_letters).sum();
+    let own: usize = uses.iter().filter(|one| allowed.contains(&one.script)).map(ScriptCounts::own_letters).sum();
     let other = uses.iter().filter(|one| !allowed.contains(&one.script)).max_by_key(|one| one.letters)?;
     // Beside words in the label's script, capitalised ones in another are names.
     let foreign = if own > 0 && other.is_cased() { other.lower_case_letters } else { other.letters };
@@ -117,7 +117,7 @@ fn chinese_or_japanese(text: &str, allowed: &[Script]) -> Option<&'static str> {
 }
 
 /// How much of a text is in one script.
-struct Use {
+struct ScriptCounts {
     script: Script,
     letters: usize,
     words: usize,
@@ -126,7 +126,7 @@ struct Use {
     lower_case_letters: usize,
 }
 
-impl Use {
+impl ScriptCounts {
     /// Names in Latin letters stand in texts of every script, so they say nothing for a label.
     fn own_letters(&self) -> usize {
         if self.script == Script::Latin { self.lower_case_letters } else { self.letters }
@@ -146,14 +146,14 @@ impl Use {
     }
 }
 
-fn uses(text: &str) -> Vec<Use> {
-    let mut uses: Vec<Use> = Vec::new();
+fn uses(text: &str) -> Vec<ScriptCounts> {
+    let mut uses: Vec<ScriptCounts> = Vec::new();
     for word in text.split_ascii_whitespace().filter(|word| !word.is_ascii() || (word.len() > 1 && is_word(word))) {
         let (mut current, mut is_lower_case) = (None, false);
         for (c, script) in word.chars().filter_map(|c| Some((c, script_of(c)?))) {
             let at = uses.iter().position(|one| one.script == script).unwrap_or(uses.len());
             if at == uses.len() {
-                uses.push(Use {
+                uses.push(ScriptCounts {
                     script,
                     letters: 0,
                     words: 0,

@@ -43,8 +43,8 @@ pub(super) struct Matching<'a> {
     pub seed: Seed,
 }
 
-/// The choice so far.
-struct Selection {
+/// The units that are chosen so far.
+struct Sample {
     chosen: Vec<bool>,
     /// The weighted sum of the chosen points. The points are centred, so the ideal is 0.
     weighted_sum: Vec<f32>,
@@ -62,7 +62,7 @@ impl Matching<'_> {
         let mut blocks = Vec::new();
         self.split_into_blocks(&mut order, 0, &mut blocks);
         let start = systematic(&order, self.classes, self.quotas, self.seed.named("start"));
-        let mut state = Selection {
+        let mut state = Sample {
             chosen: vec![false; count],
             weighted_sum: vec![0.0; self.points.width],
             taken: HashMap::new(),
@@ -86,11 +86,11 @@ impl Matching<'_> {
         self.split_into_blocks(high, offset + low.len(), blocks);
     }
 
-    fn weight(&self, unit: usize, state: &Selection) -> f32 {
+    fn weight(&self, unit: usize, state: &Sample) -> f32 {
         (self.weights[self.classes[unit]] * self.masses[unit] / state.scale) as f32
     }
 
-    fn set(&self, state: &mut Selection, unit: usize, chosen: bool) {
+    fn set(&self, state: &mut Sample, unit: usize, chosen: bool) {
         let weight = self.weight(unit, state);
         state.chosen[unit] = chosen;
         add(&mut state.weighted_sum, self.points.get(unit), if chosen { weight } else { -weight });
@@ -102,7 +102,7 @@ impl Matching<'_> {
 
     /// The block's candidates for swaps, grouped by class. Also returns, for each chosen unit, its position among the
     /// candidates and the range of positions of its class.
-    fn candidates(&self, block: &[usize], state: &Selection) -> (Vec<usize>, Vec<(usize, Range<usize>)>) {
+    fn candidates(&self, block: &[usize], state: &Sample) -> (Vec<usize>, Vec<(usize, Range<usize>)>) {
         let mut classes: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         block.iter().for_each(|unit| classes.entry(self.classes[*unit]).or_default().push(*unit));
         let picks = |units: &[usize]| units.iter().filter(|unit| state.chosen[**unit]).count();
@@ -141,7 +141,7 @@ impl Matching<'_> {
     }
 
     /// Swaps each chosen unit of the block for the best of its class, until no swap lowers the MMD.
-    fn improve(&self, block: &[usize], state: &mut Selection) {
+    fn improve(&self, block: &[usize], state: &mut Sample) {
         let (units, mut slots) = self.candidates(block, state);
         let kernel = Kernel::new(self.points, &units);
         let diagonal = kernel.diagonal();

@@ -5,10 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use crate::base::config;
-use crate::base::content::VOCABULARIES;
-use crate::base::error::Location;
 use crate::base::text::words;
+use crate::curate::vocabulary::builtin_vocabulary;
 
 /// `content/vocabularies/score-columns.toml`.
 #[derive(Deserialize)]
@@ -24,10 +22,7 @@ struct Names {
 }
 
 static NAMES: LazyLock<Names> = LazyLock::new(|| {
-    let vocabulary: Vocabulary = VOCABULARIES
-        .builtin("score-columns", &Location::new("coreset"))
-        .and_then(|file| config::read(&file, "see its first lines"))
-        .expect("the vocabulary is built in");
+    let vocabulary: Vocabulary = builtin_vocabulary("score-columns");
     let any = |list: &[String]| Regex::new(&format!("^(?:{})$", list.join("|"))).expect("the patterns are built in");
     Names { not_scores: any(&vocabulary.not_scores), metrics: any(&vocabulary.metrics) }
 });

@@ -47,7 +47,7 @@ pub(in crate::curate::coreset) fn read(
         let file = options.reading.file(path)?;
         inputs.add(&file);
         let sheet = table::read_whole(&file, &options.reading.for_other_tables())?;
-        reader.sheet(&sheet, path)?;
+        reader.add_table(&sheet, path)?;
     }
     reader.require_filters()?;
     reader.require_one_scale()?;
@@ -95,7 +95,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn sheet(&mut self, sheet: &Table, path: &Path) -> Result<()> {
+    fn add_table(&mut self, sheet: &Table, path: &Path) -> Result<()> {
         sheet.location.require(sheet.len() > 0, "there are no scores", "give a table with a header and rows")?;
         let headers: Vec<&str> = self.options.id.iter().map(String::as_str).chain(table::IDS).collect();
         let id = sheet.find(&Column { headers: &headers, required: true })?[0];
@@ -160,7 +160,9 @@ impl Reader<'_> {
                 }
             }
         }
-        self.own_files.extend((layout == Layout::OneModel).then_some(own_model));
+        if layout == Layout::OneModel {
+            self.own_files.insert(own_model);
+        }
         Ok(())
     }
 

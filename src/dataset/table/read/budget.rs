@@ -8,8 +8,8 @@ use crate::base::limit;
 /// How many times its own size a file may unpack to, on top of [`limit::UNPACKED`].
 const TIMES_ITS_SIZE: usize = 50;
 /// What Arrow takes for a cell beside its text, and about what the commands keep for a row.
-const BYTES_A_CELL: usize = 16;
-const BYTES_A_ROW: usize = 100;
+const BYTES_PER_CELL: usize = 16;
+const BYTES_PER_ROW: usize = 100;
 
 pub(super) struct Budget {
     location: Location,
@@ -34,10 +34,10 @@ impl Budget {
     }
 
     pub fn spend_cells(&self, cells: usize) -> Result<()> {
-        self.spend_bytes(cells.saturating_mul(BYTES_A_CELL))
+        self.spend_bytes(cells.saturating_mul(BYTES_PER_CELL))
     }
 
     pub fn spend_rows(&self, rows: usize) -> Result<()> {
-        self.spend_bytes(rows.saturating_mul(BYTES_A_ROW))
+        self.spend_bytes(rows.saturating_mul(BYTES_PER_ROW))
     }
 }

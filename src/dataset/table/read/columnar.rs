@@ -83,9 +83,9 @@ pub(super) fn table(
             continue;
         }
         file.reserve(at, budget)?;
-        let pieces = guarded(|| file.decode(at)?.iter().map(|piece| arrays::normalised(&**piece)).collect());
+        let pieces = catch_panic(|| file.decode(at)?.iter().map(|piece| arrays::normalised(&**piece)).collect());
         budget.spend_bytes(pieces.iter().flatten().map(|piece: &ArrayRef| arrays::spelt_size(&**piece)).sum())?;
-        let mut column = match pieces.and_then(|pieces| guarded(|| series(pieces, &field, rows))) {
+        let mut column = match pieces.and_then(|pieces| catch_panic(|| series(pieces, &field, rows))) {
             Ok(series) => TableColumn::new(header, series, Storage::Values),
             Err(error) => TableColumn::nulls(header, rows, Storage::Unreadable(error.to_string())),
         };
@@ -110,8 +110,8 @@ fn series(mut pieces: Vec<ArrayRef>, field: &ArrowField, rows: usize) -> PolarsR
     Ok(series)
 }
 
-/// Polars panics on some damaged files.
-pub(super) fn guarded<T>(read: impl FnOnce() -> PolarsResult<T>) -> PolarsResult<T> {
+/// Turns a panic into an error, since Polars panics on some damaged files.
+pub(super) fn catch_panic<T>(read: impl FnOnce() -> PolarsResult<T>) -> PolarsResult<T> {
     catch_unwind(AssertUnwindSafe(read))
         .unwrap_or_else(|_| Err(polars_err!(ComputeError: "it is damaged, or of a type that Polars lacks")))
 }
@@ -159,7 +159,7 @@ pub(crate) fn image_at(path: &Path, row: usize) -> Result<Option<Vec<u8>>> {
         }
         Ok(None)
     };
-    guarded(image).map_err(unreadable("Parquet", &Location::new(path.display())))
+    catch_panic(image).map_err(unreadable("Parquet", &Location::new(path.display())))
 }
 
 fn blobs(column: &Series) -> Option<Vec<Option<Vec<u8>>>> {

@@ -22,13 +22,13 @@ const MOST_RESERVED_CELLS: usize = 16_000_000;
 type Record = Result<(usize, StringRecord), usize>;
 
 /// Why rows could not be gathered.
-enum Fault {
+enum GatherError {
     /// The quoting breaks on this line.
     Quoting(usize),
     Other(Error),
 }
 
-impl From<Error> for Fault {
+impl From<Error> for GatherError {
     fn from(error: Error) -> Self {
         Self::Other(error)
     }
@@ -89,23 +89,23 @@ impl Body<'_> {
     fn read(&self, names: &[String]) -> Result<Table> {
         let mut table = self.gather(quoted(self.text, self.separator, self.first_line), names);
         // Tab-separated files are often written with no quoting at all, and then a quote is just text.
-        if matches!(table, Err(Fault::Quoting(_))) && self.separator == b'\t' && has_whole_lines(self.text) {
+        if matches!(table, Err(GatherError::Quoting(_))) && self.separator == b'\t' && has_whole_lines(self.text) {
             table = self.gather(unquoted(self.text, self.first_line), names);
         }
         table.map_err(|fault| match fault {
-            Fault::Other(error) => error,
-            Fault::Quoting(line) => {
+            GatherError::Other(error) => error,
+            GatherError::Quoting(line) => {
                 let hint = "put the whole cell in quotes, and double each quote inside it";
                 self.location.line(line).error("a quoted cell has a missing or misplaced closing quote", hint)
             }
         })
     }
 
-    fn gather(&self, records: impl Iterator<Item = Record>, names: &[String]) -> Result<Table, Fault> {
+    fn gather(&self, records: impl Iterator<Item = Record>, names: &[String]) -> Result<Table, GatherError> {
         let (mut headers, mut lines) = (names.to_vec(), Vec::new());
         let mut columns: Vec<MutableBinaryViewArray<str>> = Vec::new();
         for record in records {
-            let (line, cells) = record.map_err(Fault::Quoting)?;
+            let (line, cells) = record.map_err(GatherError::Quoting)?;
             let filled_past = |width| cells.iter().skip(width).any(|cell| !cell.chars().all(char::is_whitespace));
             // Markdown has a rule under its header.
             let is_rule = || cells.len() > 1 && cells.iter().all(|cell| regex!(r"^\s*(:?-{3,}:?)?\s*$").is_match(cell));

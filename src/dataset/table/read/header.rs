@@ -10,12 +10,21 @@ pub(super) const SEPARATORS: [u8; 4] = *b"\t,;|";
 /// How many lines may stand above the header.
 const HEADER_WITHIN: usize = 50;
 
+/// How well a line fits as the header. Scores are compared field by field, in this order.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+struct HeaderScore {
+    has_required_columns: bool,
+    is_outside_quotes: bool,
+    named_columns: usize,
+    cells: usize,
+}
+
 /// How many lines stand above the header, and its separator: the split that names most of `columns`.
 pub(super) fn find_header(text: &str, columns: &[Column<'_>], separators: &[u8]) -> Option<(usize, u8)> {
-    let (mut best, mut best_score, mut is_quoted) = (None::<(usize, u8)>, (false, false, 0, 0), false);
+    let (mut best, mut best_score, mut is_quoted) = (None::<(usize, u8)>, HeaderScore::default(), false);
     for (above, line) in text.split('\n').take(HEADER_WITHIN + 1).enumerate() {
         // A cell may quote a table. But a title may have a stray quote, so such a line is the last resort.
-        let is_outside = !is_quoted;
+        let is_outside_quotes = !is_quoted;
         let mut is_inside = false;
         let masked = line.chars().map(|c| {
             is_inside ^= c == '"';
@@ -24,15 +33,17 @@ pub(super) fn find_header(text: &str, columns: &[Column<'_>], separators: &[u8])
         let masked: String = masked.collect();
         is_quoted ^= is_inside;
         // Under a header that will do, another separator is only a row's punctuation.
-        let settled = best.filter(|_| best_score.0 && best_score.3 > 1).map(|(_, separator)| separator);
+        let is_settled = best_score.has_required_columns && best_score.cells > 1;
+        let settled = best.filter(|_| is_settled).map(|(_, separator)| separator);
         for separator in separators.iter().copied().filter(|one| settled.is_none_or(|settled| settled == *one)) {
             let cells: Vec<&str> = masked.split(char::from(separator)).collect();
             let is_named =
                 |column: &Column<'_>| cells.iter().any(|cell| column.rank(cell).is_some() || column.is_inside(cell));
             let named: Vec<bool> = columns.iter().map(is_named).collect();
-            let is_enough = columns.iter().zip(&named).all(|(column, named)| *named || !column.required);
-            let score = (is_enough, is_outside, named.iter().filter(|named| **named).count(), cells.len());
-            if score.2 > 0 && score > best_score {
+            let has_required_columns = columns.iter().zip(&named).all(|(column, named)| *named || !column.required);
+            let named_columns = named.iter().filter(|named| **named).count();
+            let score = HeaderScore { has_required_columns, is_outside_quotes, named_columns, cells: cells.len() };
+            if named_columns > 0 && score > best_score {
                 (best, best_score) = (Some((above, separator)), score);
             }
         }

@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::Deserialize;
 
-use crate::base::config;
+use crate::base::config::{self, Expression};
 use crate::base::content::LAYOUTS;
 use crate::base::error::{Location, Result};
 use crate::dataset::table::{Table, USUAL, is_missing, is_number};
@@ -20,7 +19,7 @@ const WORDS_OF_PROSE: usize = 5;
 #[serde(deny_unknown_fields)]
 pub(crate) struct Layout {
     /// A pattern for the start of its files.
-    start: String,
+    start: Expression,
     pub(super) columns: Vec<String>,
     /// The site that all its rows are from, if it is a table of claims.
     pub publisher: Option<String>,
@@ -32,16 +31,15 @@ pub(crate) struct Layout {
 impl Layout {
     /// The known layout that `text` starts as.
     pub(super) fn of(text: &str) -> Option<&'static Self> {
-        static ALL: LazyLock<Vec<(Regex, Layout)>> = LazyLock::new(|| {
-            let load = |name: &str| {
+        static ALL: LazyLock<Vec<Layout>> = LazyLock::new(|| {
+            let load = |name: &str| -> Layout {
                 let file = LAYOUTS.builtin(name, &Location::new(name));
-                let layout: Layout = file.and_then(|file| config::read(&file, "")).expect("a built-in layout is valid");
-                (Regex::new(&layout.start).expect("a built-in pattern is valid"), layout)
+                file.and_then(|file| config::read(&file, "")).expect("a built-in layout is valid")
             };
             LAYOUTS.names().map(load).collect()
         });
         let start = &text[..text.floor_char_boundary(200)];
-        ALL.iter().find(|(pattern, _)| pattern.is_match(start)).map(|(_, layout)| layout)
+        ALL.iter().find(|layout| layout.start.0.is_match(start))
     }
 }
 

@@ -8,7 +8,7 @@ use polars_arrow_format::ipc::planus::{self, ReadAsRoot};
 use polars_arrow_format::ipc::{MessageHeaderRef, MessageRef};
 
 use super::budget::Budget;
-use super::columnar::{self, ColumnarFile, guarded, unreadable};
+use super::columnar::{self, ColumnarFile, catch_panic, unreadable};
 use super::{Request, arrays};
 use crate::base::content::File;
 use crate::base::error::Result;
@@ -24,7 +24,7 @@ pub(super) fn is_ipc(bytes: &[u8]) -> bool {
 
 pub(super) fn read(file: &File, request: Request<'_>, budget: &Budget) -> Result<Table> {
     let location = file.location();
-    let opened = guarded(|| Ipc::open(&file.bytes)).map_err(unreadable("Arrow", &location))?;
+    let opened = catch_panic(|| Ipc::open(&file.bytes)).map_err(unreadable("Arrow", &location))?;
     budget.spend_cells(opened.size.values)?;
     budget.spend_bytes(opened.size.unpacked)?;
     columnar::table(opened, request, &location, budget)

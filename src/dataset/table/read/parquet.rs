@@ -10,7 +10,7 @@ use polars_parquet::read::{
 };
 
 use super::budget::Budget;
-use super::columnar::{self, ColumnarFile, guarded, unreadable};
+use super::columnar::{self, ColumnarFile, catch_panic, unreadable};
 use super::{Request, arrays};
 use crate::base::content::File;
 use crate::base::error::Result;
@@ -18,7 +18,8 @@ use crate::dataset::table::Table;
 
 pub(super) fn read(file: &File, request: Request<'_>, budget: &Budget) -> Result<Table> {
     let location = file.location();
-    let opened = guarded(|| Parquet::open(Cursor::new(&file.bytes[..]))).map_err(unreadable("Parquet", &location))?;
+    let opened =
+        catch_panic(|| Parquet::open(Cursor::new(&file.bytes[..]))).map_err(unreadable("Parquet", &location))?;
     columnar::table(opened, request, &location, budget)
 }
 
@@ -33,7 +34,7 @@ impl<R: Read + Seek> Parquet<R> {
         let metadata = read::read_metadata(&mut reader)?;
         let stored = metadata.schema().fields();
         // The Arrow schema in the footer may have a type that Polars does not know. Parquet's own then has to do.
-        let schema = guarded(|| read::infer_schema(&metadata));
+        let schema = catch_panic(|| read::infer_schema(&metadata));
         let schema = schema.unwrap_or_else(|_| read::schema::parquet_to_arrow_schema(stored));
         polars_ensure!(schema.len() == stored.len(), ComputeError: "two of its columns have one name");
         let typed = |(field, stored): (&ArrowField, &ParquetType)| match is_text(stored) {

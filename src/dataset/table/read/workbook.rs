@@ -16,8 +16,12 @@ use crate::dataset::table::cell::guarded;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
-/// A filled cell's row and column from 0, and its text.
-type FilledCell = ((u32, u32), String);
+/// Rows and columns count from 0.
+struct FilledCell {
+    row: u32,
+    column: u32,
+    text: String,
+}
 
 pub(super) fn read(file: &File, request: Request<'_>, budget: &Budget) -> Result<Table> {
     let location = file.location();
@@ -25,10 +29,10 @@ pub(super) fn read(file: &File, request: Request<'_>, budget: &Budget) -> Result
     let mut workbook = Xlsx::new(Cursor::new(&file.bytes[..])).map_err(unreadable(&location))?;
     let worksheet = choose(&mut workbook, request.options.worksheet.as_deref(), &location)?;
     let mut cells = filled_cells(&mut workbook, &worksheet, usize::MAX, request.options, &location, budget)?;
-    cells.sort_by_key(|(position, _)| *position);
+    cells.sort_by_key(|cell| (cell.row, cell.column));
     let skipped = request.options.skip_rows.unwrap_or(0);
-    cells.retain(|((row, _), _)| *row as usize >= skipped);
-    let columns = || cells.iter().map(|((_, column), _)| *column as usize);
+    cells.retain(|cell| cell.row as usize >= skipped);
+    let columns = || cells.iter().map(|cell| cell.column as usize);
     let Some((left, right)) = columns().min().zip(columns().max()) else {
         return Err(location.error("the worksheet is empty", "give a table with a header and rows"));
     };
@@ -37,11 +41,11 @@ pub(super) fn read(file: &File, request: Request<'_>, budget: &Budget) -> Result
     // For each row, the line of the text that it starts on, and its number in the worksheet.
     let (mut lines, mut next_line) = (Vec::new(), 1);
     let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in cells.chunk_by(|a, b| a.0.0 == b.0.0) {
+    for row in cells.chunk_by(|a, b| a.row == b.row) {
         budget.spend_cells(right - left + 1)?;
         let mut record = vec![String::new(); right - left + 1];
-        row.iter().for_each(|((_, column), text)| record[*column as usize - left] = guarded(text).into_owned());
-        lines.push((next_line, row[0].0.0 + 1));
+        row.iter().for_each(|cell| record[cell.column as usize - left] = guarded(&cell.text).into_owned());
+        lines.push((next_line, row[0].row + 1));
         next_line += 1 + record.iter().map(|cell| cell.matches('\n').count() as u32).sum::<u32>();
         writer.write_record(record).map_err(unreadable(&location))?;
     }
@@ -119,7 +123,7 @@ fn filled_cells(
         };
         budget.spend_bytes(text.len())?;
         if !text.trim().is_empty() {
-            cells.push((cell.pos, text));
+            cells.push(FilledCell { row: cell.pos.0, column: cell.pos.1, text });
         }
         if cells.len() == most {
             break;

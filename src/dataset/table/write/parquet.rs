@@ -61,26 +61,26 @@ fn named_frame(table: &Table) -> Result<DataFrame> {
 
 impl Table {
     /// Writes a file of one of our datasets, or an export of one.
-    pub fn write_dataset_file(&self, sink: impl Write, rows_a_group: usize) -> Result<()> {
+    pub fn write_dataset_file(&self, sink: impl Write, rows_per_group: usize) -> Result<()> {
         let mut writer = ParquetWriter::of(sink, self)?;
-        for start in (0..self.len()).step_by(rows_a_group) {
-            writer.write_table(&self.slice(start, rows_a_group.min(self.len() - start)))?;
+        for start in (0..self.len()).step_by(rows_per_group) {
+            writer.write_table(&self.slice(start, rows_per_group.min(self.len() - start)))?;
         }
         writer.finish()
     }
 
     /// The same where several rows hold one image. It is stored once in each row group, in the column's dictionary, and
     /// readers see a copy in every row.
-    pub fn write_with_shared_images(&self, sink: impl Write, rows_a_group: usize) -> Result<()> {
+    pub fn write_with_shared_images(&self, sink: impl Write, rows_per_group: usize) -> Result<()> {
         let batch = |start: usize| {
-            let columns = self.slice(start, rows_a_group.min(self.len() - start)).own_columns();
+            let columns = self.slice(start, rows_per_group.min(self.len() - start)).own_columns();
             let arrays = columns.iter().map(|column| with_bytes_in_dictionary(in_file_type(column)));
             let arrays = arrays.collect::<PolarsResult<Vec<_>>>()?;
             RecordBatchT::try_new(arrays[0].len(), schema_of(&columns, &arrays).into(), arrays)
         };
         let write = || {
             let mut writer = parquet::FileWriter::try_new(sink, batch(0)?.schema().clone(), options())?;
-            (0..self.len()).step_by(rows_a_group).try_for_each(|start| write_group(&mut writer, batch(start)?))?;
+            (0..self.len()).step_by(rows_per_group).try_for_each(|start| write_group(&mut writer, batch(start)?))?;
             writer.end(Some(Vec::new())).map(drop)
         };
         write().map_err(Error::encode("Parquet"))
@@ -126,15 +126,15 @@ fn with_bytes_in_dictionary(array: ArrayRef) -> PolarsResult<ArrayRef> {
 /// Writes a table of the user's. Each column gets back the type that its file gave it, and Hugging Face's features are
 /// carried over, so that classes keep their names and images stay images.
 pub(super) fn write(columns: &[TableColumn], rows: usize, sink: impl Write) -> PolarsResult<()> {
-    const ROWS_A_GROUP: usize = 20_000;
-    const ROWS_A_GROUP_WITH_BYTES: usize = 100;
+    const ROWS_PER_GROUP: usize = 20_000;
+    const ROWS_PER_GROUP_WITH_BYTES: usize = 100;
     let arrays: Vec<ArrayRef> = columns.iter().map(in_file_type).collect();
     let schema = schema_of(columns, &arrays);
     let mut writer = parquet::FileWriter::try_new(sink, schema.clone(), options())?;
     let has_bytes = columns.iter().any(|column| super::holds_long_bytes(&column.series));
-    let rows_a_group = if has_bytes { ROWS_A_GROUP_WITH_BYTES } else { ROWS_A_GROUP };
-    for start in (0..rows).step_by(rows_a_group) {
-        let height = rows_a_group.min(rows - start);
+    let rows_per_group = if has_bytes { ROWS_PER_GROUP_WITH_BYTES } else { ROWS_PER_GROUP };
+    for start in (0..rows).step_by(rows_per_group) {
+        let height = rows_per_group.min(rows - start);
         let slices = arrays.iter().map(|array| array.sliced(start, height)).collect();
         write_group(&mut writer, RecordBatchT::try_new(height, schema.clone().into(), slices)?)?;
     }

@@ -98,19 +98,17 @@ impl Request<'_> {
 
     /// A reply with no body yet.
     pub fn reply(&self, status: u16) -> Reply {
-        let (moved_to, sha256, charset, etag, last_modified) = Default::default();
-        let (source, route, url) = (self.name.to_owned(), self.route.url.0.to_string(), self.url.to_string());
         Reply {
-            source,
-            route,
+            source: self.name.to_owned(),
+            route: self.route.url.0.to_string(),
             role: self.role,
-            url,
-            moved_to,
+            url: self.url.to_string(),
+            moved_to: None,
             status,
-            sha256,
-            charset,
-            etag,
-            last_modified,
+            sha256: None,
+            charset: None,
+            etag: None,
+            last_modified: None,
             fetched: now(),
         }
     }

@@ -50,9 +50,16 @@ pub struct CrawlOptions {
 impl CrawlOptions {
     /// Crawls all of `sources` into `raw`.
     pub fn new(sources: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let (sources, (limit, since, route, delay)) =
-            (sources.into_iter().map(Into::into).collect(), Default::default());
-        Self { sources, raw: "raw".into(), limit, since, route, delay, timeout: 30.0, retries: 3 }
+        Self {
+            sources: sources.into_iter().map(Into::into).collect(),
+            raw: "raw".into(),
+            limit: None,
+            since: None,
+            route: None,
+            delay: None,
+            timeout: 30.0,
+            retries: 3,
+        }
     }
 }
 

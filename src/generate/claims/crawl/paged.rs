@@ -21,7 +21,7 @@ use crate::generate::claims::source::{Route, RouteKind};
 const MOST_KNOWN: usize = 50;
 
 /// What one page of a route holds.
-struct Leaf {
+struct ListPage {
     /// Its claims and links, to compare with another's.
     items: BTreeSet<String>,
     links: Vec<Url>,
@@ -73,9 +73,9 @@ impl Walk<'_> {
                 },
             };
             let document = self.harvest(&reply, is_new)?;
-            let mut leaf = self.leaf(route, &reply, &document)?;
+            let mut current = self.list_page(route, &reply, &document)?;
             if let Some(earlier) = earlier.filter(|_| number == 1) {
-                resumes = self.items(route, earlier)? == leaf.items;
+                resumes = self.items(route, earlier)? == current.items;
             }
             // A numbered listing ends in an empty page, and an API in an empty list.
             let is_json = self.raw.body(&reply).is_some_and(|path| {
@@ -83,28 +83,29 @@ impl Walk<'_> {
             });
             let may_be_empty =
                 if route.kind == RouteKind::Listing { route.next.is_none() } else { is_json && document.broken == 0 };
-            if leaf.items.is_empty() && number > 1 && !may_be_empty {
+            if current.items.is_empty() && number > 1 && !may_be_empty {
                 self.gap("pages of a list that hold no entry", url.as_str());
                 return Ok(());
             }
-            for url in leaf.links {
+            for url in current.links {
                 let page = self.visit(&Link { url, date: None })?;
-                leaf.dates.extend(page.iter().flat_map(|(_, document)| &document.found).filter_map(|one| one.date));
+                current.dates.extend(page.iter().flat_map(|(_, document)| &document.found).filter_map(|one| one.date));
             }
-            // A server that ignores the page's number gives the same page for ever.
             let was_followed =
-                finished.iter().any(|reply| leaf.next.as_ref().is_some_and(|next| next.as_str() == reply.url));
-            let is_known = leaf.items.iter().all(|item| (was_followed && settled.contains(item)) || met.contains(item));
+                finished.iter().any(|reply| current.next.as_ref().is_some_and(|next| next.as_str() == reply.url));
+            // `met` ends the walk on a server that ignores the page's number, and gives the same page for ever.
+            let is_known =
+                current.items.iter().all(|item| (was_followed && settled.contains(item)) || met.contains(item));
             let is_old = route.kind != RouteKind::Api
-                && !leaf.dates.is_empty()
-                && leaf.dates.iter().all(|date| Some(*date) < since);
-            met.extend(leaf.items);
+                && !current.dates.is_empty()
+                && current.dates.iter().all(|date| Some(*date) < since);
+            met.extend(current.items);
             known_in_a_row = if is_known { known_in_a_row + 1 } else { 0 };
             if known_in_a_row == MOST_KNOWN {
                 self.gap("lists that give new tokens and no new entry", url.as_str());
                 return Ok(());
             }
-            match leaf.next {
+            match current.next {
                 Some(next) if !is_old && (!is_known || route.token.is_some()) && self.is_first(&next) => url = next,
                 _ => break,
             }
@@ -117,10 +118,10 @@ impl Walk<'_> {
 
     fn items(&mut self, route: &Route, reply: &Reply) -> Result<BTreeSet<String>> {
         let document = self.document(reply)?;
-        Ok(self.leaf(route, reply, &document)?.items)
+        Ok(self.list_page(route, reply, &document)?.items)
     }
 
-    fn leaf(&self, route: &Route, reply: &Reply, document: &Document) -> Result<Leaf> {
+    fn list_page(&self, route: &Route, reply: &Reply, document: &Document) -> Result<ListPage> {
         let address = Url::parse(reply.address()).unwrap_or_else(|_| route.url.0.clone());
         let (mut links, mut next) = (Vec::new(), None);
         if let Some(path) = self.raw.body(reply).filter(|_| route.kind == RouteKind::Listing)
@@ -153,6 +154,6 @@ impl Walk<'_> {
             };
             next = next.or(value.map(|value| with_parameter(&address, name, Some(&value))));
         }
-        Ok(Leaf { items, links, dates: document.found.iter().filter_map(|one| one.date).collect(), next })
+        Ok(ListPage { items, links, dates: document.found.iter().filter_map(|one| one.date).collect(), next })
     }
 }

@@ -11,7 +11,7 @@ use super::{Crawled, Job};
 use crate::base::error::{Error, Result};
 use crate::base::text::number;
 use crate::generate::claims::raw::{Raw, Reply, Role};
-use crate::generate::claims::read::{Document, FetchedPage, Selectors, Shape, fetched_page};
+use crate::generate::claims::read::{Document, ReplyContent, Selectors, Shape};
 use crate::generate::claims::source::{Route, RouteKind, Source};
 
 /// A route is given up after this many pages in a row with no claim.
@@ -77,27 +77,24 @@ impl<'a> Walk<'a> {
     pub fn new(job: &'a Job, builtin: &'a [Source], raw: &'a Raw, hosts: &'a Hosts<'a>) -> Self {
         let selectors = if job.file.is_some() { Selectors::Named(&job.source) } else { Selectors::Builtin(builtin) };
         let report = Crawled { source: job.name.trim_end_matches('/').to_owned(), ..Crawled::default() };
-        let (seen, claims, has_claims, pages, new_pages, missed, unsettled, gaps, barren, refusals, failures) =
-            Default::default();
-        let route = &job.source.routes[0];
         Self {
             job,
-            route,
+            route: &job.source.routes[0],
             raw,
             hosts,
             selectors,
             report,
-            seen,
-            claims,
-            has_claims,
-            pages,
-            new_pages,
-            missed,
-            unsettled,
-            gaps,
-            barren,
-            refusals,
-            failures,
+            seen: HashSet::new(),
+            claims: HashSet::new(),
+            has_claims: false,
+            pages: 0,
+            new_pages: 0,
+            missed: BTreeMap::new(),
+            unsettled: 0,
+            gaps: 0,
+            barren: 0,
+            refusals: 0,
+            failures: 0,
         }
     }
 
@@ -185,6 +182,7 @@ impl<'a> Walk<'a> {
         self.miss(why, url);
     }
 
+    /// Counts `url` in the report, under the reason `why`.
     pub fn miss(&mut self, why: impl Into<String>, url: &str) {
         self.missed.entry(why.into()).or_insert((0, url.to_owned())).0 += 1;
     }
@@ -223,11 +221,11 @@ impl<'a> Walk<'a> {
             Outcome::NotStored(error) => return Err(error.into()),
         };
         // A page that also failed in an earlier crawl does not count towards giving up on the site.
-        let is_news = usize::from(!last.as_ref().is_some_and(Reply::is_unsettled));
+        let failed_before = last.as_ref().is_some_and(Reply::is_unsettled);
         if let Miss::Refused(_) | Miss::Failed(_) = miss {
             self.unsettled += 1;
             self.gaps += usize::from(role != Role::Page);
-            if role == Role::Page && is_news > 0 {
+            if role == Role::Page && !failed_before {
                 self.raw.record(request.reply(if let Miss::Refused(status) = miss { status } else { 0 }))?;
             }
         }
@@ -245,11 +243,11 @@ impl<'a> Walk<'a> {
             Miss::Loop => format!("addresses with more than {MOST_REDIRECTS} redirects"),
             Miss::TooLarge(most) => format!("replies larger than {} MiB", most >> 20),
             Miss::Refused(status) => {
-                self.refusals += is_news;
+                self.refusals += usize::from(!failed_before);
                 format!("addresses refused with status {status}, which is not worked around")
             }
             Miss::Failed(why) => {
-                self.failures += is_news;
+                self.failures += usize::from(!failed_before);
                 format!("addresses that failed ({why}), and that the next crawl asks again")
             }
         };
@@ -278,19 +276,16 @@ impl<'a> Walk<'a> {
     /// The claims of a page or a feed, without counting them.
     pub fn document(&mut self, reply: &Reply) -> Result<Document> {
         let Some(path) = self.raw.body(reply) else { return Ok(Document::default()) };
-        Ok(match Shape::of(&path)? {
-            Shape::Page => match fetched_page(&path, reply.charset.as_deref())? {
-                FetchedPage::Parsed(page) => self.selectors.page(&page, Some(reply.address())),
-                FetchedPage::PastLimit(error) => {
-                    self.miss(format!("pages that are not read ({})", error.problem()), &reply.url);
-                    Document::default()
-                }
-            },
-            Shape::Feed | Shape::OtherJson => self.selectors.feed(&path, &reply.url).unwrap_or_else(|_| {
+        Ok(match self.selectors.reply(reply, &path)? {
+            ReplyContent::Read(document) => document,
+            ReplyContent::PastLimit(error) => {
+                self.miss(format!("pages that are not read ({})", error.problem()), &reply.url);
+                Document::default()
+            }
+            ReplyContent::InvalidJson(_) => {
                 self.miss("replies that are not valid JSON", &reply.url);
                 Document { broken: 1, ..Document::default() }
-            }),
-            _ => Document::default(),
+            }
         })
     }
 
@@ -324,7 +319,7 @@ impl<'a> Walk<'a> {
         let (reply, is_new) = match self.raw.last(link.url.as_str()).filter(is_current) {
             Some(last) => {
                 self.report.kept += 1;
-                // Nothing more is to be learnt from it.
+                // A stored page is parsed only to learn whether the source has any claim, or for its dates.
                 if self.has_claims && self.hosts.options.since.is_none() {
                     return Ok(Some((last, Document::default())));
                 }
@@ -347,6 +342,7 @@ impl<'a> Walk<'a> {
         self.fetch(url, Role::List)?.map_or(Ok(()), |(reply, _)| self.listed(&reply, url, depth))
     }
 
+    /// Visits the pages and the further sitemaps of a sitemap or news feed that has been fetched.
     pub fn listed(&mut self, reply: &Reply, url: &Url, depth: usize) -> Result<(), Halt> {
         const DEEPEST: usize = 3;
         let Some(path) = self.raw.body(reply) else { return Ok(()) };
@@ -359,7 +355,7 @@ impl<'a> Walk<'a> {
             self.miss(format!("sitemaps or feeds that cannot be read ({why})"), url.as_str());
             Default::default()
         });
-        // A bare address of a section stands for that section, but that of a list for all that it lists.
+        // Given the address of a section, take only that section's pages. Given that of a list, take all of them.
         let section = (depth > 0 && self.route.kind == RouteKind::Site).then(|| self.section()).flatten();
         for link in pages.iter().filter(|link| section.as_ref().is_none_or(|path| link.url.path().starts_with(path))) {
             self.visit(link)?;

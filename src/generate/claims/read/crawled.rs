@@ -5,20 +5,14 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Document, FetchedPage, Haul, Reader, Selectors, Shape, fetched_page};
+use super::{Document, Findings, Reader, ReplyContent, Selectors};
 use crate::base::content::{Inputs, sha256};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::text::code_span;
 use crate::generate::claims::raw::{Raw, Reply, Role};
 use crate::generate::claims::source::Source;
 
-enum Reading {
-    Read(Document),
-    /// The reply is past a limit or is broken JSON. It is left out with a note.
-    LeftOut(Error),
-}
-
-pub(super) fn read(folder: &Path, reader: &Reader<'_>, haul: &mut Haul, inputs: &mut Inputs) -> Result<()> {
+pub(super) fn read(folder: &Path, reader: &Reader<'_>, findings: &mut Findings, inputs: &mut Inputs) -> Result<()> {
     let raw = Raw::read(folder)?;
     let replies = raw.current();
     let mut sources = BTreeMap::new();
@@ -31,33 +25,24 @@ pub(super) fn read(folder: &Path, reader: &Reader<'_>, haul: &mut Haul, inputs: 
     let read = |reply: &Reply| {
         let named = reader.named.as_ref().or(sources[&reply.source].as_ref());
         let selectors = named.map_or(Selectors::Builtin(&reader.builtin), Selectors::Named);
-        let path = raw.checked_body(reply)?;
-        Ok(match Shape::of(&path)? {
-            Shape::Page => match fetched_page(&path, reply.charset.as_deref())? {
-                FetchedPage::Parsed(page) => Reading::Read(selectors.page(&page, Some(reply.address()))),
-                FetchedPage::PastLimit(error) => Reading::LeftOut(error),
-            },
-            Shape::Feed | Shape::OtherJson => {
-                selectors.feed(&path, &reply.url).map_or_else(Reading::LeftOut, Reading::Read)
-            }
-            _ => Reading::Read(Document::default()),
-        })
+        selectors.reply(reply, &raw.checked_body(reply)?)
     };
-    let documents: Vec<Reading> = replies.par_iter().map(read).collect::<Result<_>>()?;
+    let documents: Vec<ReplyContent> = replies.par_iter().map(read).collect::<Result<_>>()?;
 
     // A fact-check's own page outranks a list that quotes it, and a later reading an earlier one.
     let mut ranked: Vec<_> = replies.iter().zip(documents).collect();
     ranked.sort_by_key(|(reply, _)| reply.role == Role::Page);
-    let (mut all, mut turns) = (Haul::default(), Vec::new());
+    let (mut all, mut indices) = (Findings::default(), Vec::new());
     for (reply, document) in ranked {
         match document {
-            Reading::Read(document) if reply.role != Role::Page && document.empty == 0 && document.found.is_empty() => {
+            ReplyContent::Read(document) => {
+                // Only a page is expected to hold a claim, so a list that has no entry is not counted.
+                if reply.role == Role::Page || document.empty > 0 || !document.found.is_empty() {
+                    indices.extend(rating_indices(&document));
+                    all.add(&reply.url, document);
+                }
             }
-            Reading::Read(document) => {
-                turns.extend(rating_turns(&document));
-                all.add(&reply.url, document);
-            }
-            Reading::LeftOut(error) => {
+            ReplyContent::PastLimit(error) | ReplyContent::InvalidJson(error) => {
                 all.notes.push(format!("the reply from {} was left out ({})", code_span(&reply.url), error.problem()))
             }
         }
@@ -65,13 +50,13 @@ pub(super) fn read(folder: &Path, reader: &Reader<'_>, haul: &mut Haul, inputs: 
     let distinct: BTreeMap<_, _> = all
         .found
         .into_iter()
-        .zip(turns)
-        .map(|((file, one), turn)| ((one.url.clone(), one.key(), turn), (file, one)))
+        .zip(indices)
+        .map(|((file, one), rating)| ((one.url.clone(), one.key(), rating), (file, one)))
         .collect();
-    haul.found.extend(distinct.into_values());
-    haul.pages_without += all.pages_without;
-    haul.entries_without += all.entries_without;
-    haul.notes.extend(all.notes);
+    findings.found.extend(distinct.into_values());
+    findings.pages_without += all.pages_without;
+    findings.entries_without += all.entries_without;
+    findings.notes.extend(all.notes);
 
     let mut contents: Vec<String> = replies.iter().map(|reply| format!("{} {:?}", reply.url, reply.sha256)).collect();
     contents.sort_unstable();
@@ -80,12 +65,12 @@ pub(super) fn read(folder: &Path, reader: &Reader<'_>, haul: &mut Haul, inputs: 
 }
 
 /// For each claim, which of its ratings in this document it has, from 0. A page may rate one claim two ways.
-fn rating_turns(document: &Document) -> Vec<usize> {
+fn rating_indices(document: &Document) -> Vec<usize> {
     let mut ratings: HashMap<String, HashMap<&str, usize>> = HashMap::new();
-    let turns = document.found.iter().map(|one| {
+    let indices = document.found.iter().map(|one| {
         let known = ratings.entry(one.key()).or_default();
         let next = known.len();
         *known.entry(&one.rating).or_insert(next)
     });
-    turns.collect()
+    indices.collect()
 }

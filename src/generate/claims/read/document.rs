@@ -15,6 +15,7 @@ use crate::base::html;
 use crate::base::text::regex;
 use crate::dataset::table::is_table_name;
 use crate::generate::claims::address;
+use crate::generate::claims::raw::Reply;
 use crate::generate::claims::source::{Layout, Source};
 
 /// How much of a file is looked at to tell what it is.
@@ -80,6 +81,14 @@ impl Shape {
     }
 }
 
+/// What came of reading a reply that a raw folder holds.
+pub(in crate::generate::claims) enum ReplyContent {
+    Read(Document),
+    /// A page that is too large or too deeply nested.
+    PastLimit(Error),
+    InvalidJson(Error),
+}
+
 /// The source that the user named, or else the built-in ones.
 pub(in crate::generate::claims) enum Selectors<'a> {
     Named(&'a Source),
@@ -126,7 +135,7 @@ impl Selectors<'_> {
         document
     }
 
-    /// Gives claims whose page declares no language that of their source.
+    /// Where a claim's page declares no language, uses the language of its source.
     pub(super) fn add_language(&self, found: &mut [Found]) {
         for one in found.iter_mut().filter(|one| one.page_language.is_none()) {
             let source = match self {
@@ -135,6 +144,20 @@ impl Selectors<'_> {
             };
             one.page_language = source.and_then(|source| source.language.clone());
         }
+    }
+
+    /// Reads `reply`, whose body is at `path`. What is neither a page nor JSON holds no claim.
+    pub fn reply(&self, reply: &Reply, path: &Path) -> Result<ReplyContent> {
+        Ok(match Shape::of(path)? {
+            Shape::Page => match fetched_page(path, reply.charset.as_deref())? {
+                FetchedPage::Parsed(page) => ReplyContent::Read(self.page(&page, Some(reply.address()))),
+                FetchedPage::PastLimit(error) => ReplyContent::PastLimit(error),
+            },
+            Shape::Feed | Shape::OtherJson => {
+                self.feed(path, &reply.url).map_or_else(ReplyContent::InvalidJson, ReplyContent::Read)
+            }
+            Shape::Sitemap | Shape::Rss | Shape::Other => ReplyContent::Read(Document::default()),
+        })
     }
 
     /// The feed at `path`, which errors call `name`.

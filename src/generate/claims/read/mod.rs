@@ -15,7 +15,7 @@ use chrono::NaiveDate;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-pub(super) use document::{Document, FetchedPage, Selectors, Shape, fetched_page};
+pub(super) use document::{Document, FetchedPage, ReplyContent, Selectors, Shape, fetched_page};
 
 use super::source::Source;
 use super::{Claim, ClaimsOptions, Located, Verdict, Verdicts, address, language, raw};
@@ -53,7 +53,7 @@ pub(super) struct Found {
 
 /// What has been read so far.
 #[derive(Default)]
-struct Haul {
+struct Findings {
     /// Each with its file.
     found: Vec<(String, Found)>,
     pages_without: usize,
@@ -61,7 +61,7 @@ struct Haul {
     notes: Vec<String>,
 }
 
-impl Haul {
+impl Findings {
     fn add(&mut self, name: &str, document: Document) {
         self.pages_without += usize::from(document.found.is_empty() && document.empty == 0);
         self.entries_without += document.empty;
@@ -101,13 +101,13 @@ impl<'a> Reader<'a> {
 
     /// Every claim, in the order of the paths, and what the user should know about them.
     pub fn all(&self, inputs: &mut Inputs) -> Result<(Vec<Located>, Vec<String>)> {
-        let mut haul = Haul::default();
+        let mut findings = Findings::default();
         for path in &self.options.paths {
-            self.path(path, &mut haul, inputs)?;
+            self.path(path, &mut findings, inputs)?;
         }
-        let undated = haul.found.iter().filter(|(_, one)| one.is_dated && one.date.is_none()).count();
-        let languages = languages(&haul.found);
-        let found = haul.found.into_par_iter().zip(languages);
+        let undated = findings.found.iter().filter(|(_, one)| one.is_dated && one.date.is_none()).count();
+        let languages = languages(&findings.found);
+        let found = findings.found.into_par_iter().zip(languages);
         let mut claims: Vec<(Located, bool)> =
             found.map(|((file, one), language)| self.finish(file, one, language)).collect();
         // The same claim at the same address is kept as often as it was read, under an id of its own.
@@ -128,8 +128,8 @@ impl<'a> Reader<'a> {
         };
         let short = |rating: &str| if rating.len() > 40 { "in whole sentences".to_owned() } else { code_span(rating) };
         let counted = [
-            (haul.pages_without, "pages that hold no claim".to_owned()),
-            (haul.entries_without, "entries of feeds that hold no claim".to_owned()),
+            (findings.pages_without, "pages that hold no claim".to_owned()),
+            (findings.entries_without, "entries of feeds that hold no claim".to_owned()),
             (undated, "dates in pages and feeds that are ambiguous or cannot be read, and are null".to_owned()),
             (claims.iter().filter(|one| one.claim.claim.is_empty()).count(), "rows whose claim is empty".to_owned()),
             (
@@ -149,72 +149,72 @@ impl<'a> Reader<'a> {
                 format!("ratings that are not listed, and became `other` ({})", tally(unknown().map(short))),
             ),
         ];
-        haul.notes.extend(
-            counted.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {}", number(*count))),
-        );
-        Ok((claims, haul.notes))
+        for (count, what) in counted.iter().filter(|(count, _)| *count > 0) {
+            findings.notes.push(format!("{what}: {}", number(*count)));
+        }
+        Ok((claims, findings.notes))
     }
 
     fn selectors(&self) -> Selectors<'_> {
         self.named.as_ref().map_or(Selectors::Builtin(&self.builtin), Selectors::Named)
     }
 
-    fn path(&self, path: &Path, haul: &mut Haul, inputs: &mut Inputs) -> Result<()> {
+    fn path(&self, path: &Path, findings: &mut Findings, inputs: &mut Inputs) -> Result<()> {
         let name = path.display().to_string();
         if name == SAMPLE && !path.exists() {
             let bytes = include_bytes!("../../../../raw/sample.csv");
             inputs.0.insert(name, sha256(bytes));
-            haul.notes.push("these are invented claims about invented people, for trying the tool; `privforge crawl` fetches real ones".to_owned());
-            return self.table(&File { name: "built-in sample".to_owned(), bytes: bytes.into() }, haul);
+            let note = "these are invented claims about invented people, for trying the tool; `privforge crawl` \
+                fetches real ones";
+            findings.notes.push(note.to_owned());
+            return self.table(&File { name: "built-in sample".to_owned(), bytes: bytes.into() }, findings);
         }
         if raw::holds_a_crawl(path) {
-            return crawled::read(path, self, haul, inputs);
+            return crawled::read(path, self, findings, inputs);
         }
         if path.is_dir() {
-            return self.folder(path, haul, inputs);
+            return self.folder(path, findings, inputs);
         }
         if name == "-" {
-            return self.table(&inputs.read(path)?, haul);
+            return self.table(&inputs.read(path)?, findings);
         }
+        let has_record_layout = self.selectors().records(None).is_some();
         match Shape::of(path)? {
-            Shape::Feed => {
+            shape if shape == Shape::Feed || (shape == Shape::OtherJson && has_record_layout) => {
                 inputs.note(path)?;
-                haul.add(&name, self.selectors().feed(path, &name)?);
+                findings.add(&name, self.selectors().feed(path, &name)?);
             }
             Shape::Sitemap | Shape::Rss => {
                 return Err(Location::new(name)
                     .error("this lists pages, and holds no claims", "give its address to `privforge crawl`"));
             }
-            Shape::OtherJson if self.selectors().records(None).is_some() => {
-                inputs.note(path)?;
-                haul.add(&name, self.selectors().feed(path, &name)?);
-            }
             shape if shape == Shape::Page || extension(path).starts_with("htm") => {
                 let page = html::parse_bytes(&inputs.read(path)?.bytes, None, &Location::new(&name))?;
-                haul.add(&name, self.selectors().page(&page, None));
+                findings.add(&name, self.selectors().page(&page, None));
             }
-            _ => self.table(&inputs.read(path)?, haul)?,
+            _ => self.table(&inputs.read(path)?, findings)?,
         }
         Ok(())
     }
 
     /// A page that cannot be read is left out with a note. A table or a feed holds many claims, so its fault is an error.
-    fn folder(&self, folder: &Path, haul: &mut Haul, inputs: &mut Inputs) -> Result<()> {
-        for path in files_under(folder, haul)? {
-            let Err(error) = self.path(&path, haul, inputs) else { continue };
+    fn folder(&self, folder: &Path, findings: &mut Findings, inputs: &mut Inputs) -> Result<()> {
+        for path in files_under(folder, findings)? {
+            let Err(error) = self.path(&path, findings, inputs) else { continue };
             let is_markup = matches!(Shape::of(&path), Ok(Shape::Page | Shape::Sitemap | Shape::Rss));
             if !is_markup && !extension(&path).starts_with("htm") {
                 return Err(error);
             }
-            haul.notes.push(format!("{} was left out ({})", code_span(&path.display().to_string()), error.problem()));
+            let name = code_span(&path.display().to_string());
+            findings.notes.push(format!("{name} was left out ({})", error.problem()));
         }
         Ok(())
     }
 
-    fn table(&self, file: &File, haul: &mut Haul) -> Result<()> {
-        let mut found = table::read(file, self.options, &mut haul.notes)?;
+    fn table(&self, file: &File, findings: &mut Findings) -> Result<()> {
+        let mut found = table::read(file, self.options, &mut findings.notes)?;
         self.selectors().add_language(&mut found);
-        haul.found.extend(found.into_iter().map(|one| (file.name.clone(), one)));
+        findings.found.extend(found.into_iter().map(|one| (file.name.clone(), one)));
         Ok(())
     }
 
@@ -268,7 +268,7 @@ impl Found {
     }
 }
 
-fn files_under(folder: &Path, haul: &mut Haul) -> Result<Vec<PathBuf>> {
+fn files_under(folder: &Path, findings: &mut Findings) -> Result<Vec<PathBuf>> {
     let (mut files, mut others) = (Vec::new(), Vec::new());
     let mut entries = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
     while let Some(entry) = entries.next() {
@@ -293,7 +293,8 @@ fn files_under(folder: &Path, haul: &mut Haul) -> Result<Vec<PathBuf>> {
         "fill it with `privforge crawl`",
     )?;
     if !others.is_empty() {
-        haul.notes.push(format!("files in {} that were not read: {}", code_span(&name), tally(others.into_iter())));
+        let extensions = tally(others.into_iter());
+        findings.notes.push(format!("files in {} that were not read: {extensions}", code_span(&name)));
     }
     Ok(files)
 }

@@ -134,7 +134,7 @@ impl Syntax {
     }
 }
 
-/// `url` from the page at `base`, which stands in for one that is empty. Some sites leave out the scheme.
+/// `url` resolved against `base`, so an empty one gives `base`. Some sites leave out the scheme.
 fn absolute(url: &str, base: Option<&str>) -> String {
     if url.contains("://") {
         return url.to_owned();

@@ -70,8 +70,12 @@ pub(super) fn scatter(
         let centre = [lefts[column] + pitch / 2.0, EDGE + (row as f32 + 0.5) * pitch];
         let place = place(&objects[at], centre, pitch, &fields, &mut seed.at(at as u64).stream("place"));
         fields[at] = composite(&mut canvas, &objects[at], place);
-        if matches!(setting, Setting::BoardAndSafe { is_safe_first } if column != if is_safe_first { 0 } else { columns - 1 })
-        {
+        let is_on_board = match setting {
+            Setting::Table => false,
+            Setting::BoardAndSafe { is_safe_first: true } => column > 0,
+            Setting::BoardAndSafe { is_safe_first: false } => column + 1 < columns,
+        };
+        if is_on_board {
             let pin = Rect::new(objects[at].size()[0] - 20.0, -6.0, 14.0, 14.0);
             fill(&mut canvas, pin, 7.0, [226, 40, 40, 255], place);
         }

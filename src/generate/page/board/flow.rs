@@ -1,6 +1,6 @@
 //! Lays out a panel's blocks from top to bottom. Layout is left to right, and is mirrored for right-to-left text.
 
-use tiny_skia::{Path, PathBuilder};
+use tiny_skia::Path;
 
 use super::panel::{Block, Panel, Style};
 use super::shapes::rounded;
@@ -8,7 +8,7 @@ use super::{RenderedPanel, SCALE};
 use crate::base::error::{Location, Result};
 use crate::base::seed::Seed;
 use crate::base::text;
-use crate::generate::page::display::{Color, FieldLabel, Item, Mark, Pen, Rect, Trace, Widget};
+use crate::generate::page::display::{Color, FieldLabel, Item, Mark, Rect, Widget, polyline};
 use crate::generate::page::raster::Page;
 use crate::generate::page::template::LONGEST_SIDE;
 use crate::generate::page::text::{Align, Anchor, FontRole, Fonts, TextStyle};
@@ -144,33 +144,28 @@ impl Flow<'_> {
                 }
                 Ok(())
             }
-            Block::Rule | Block::Barcode | Block::Chip | Block::Portrait => {
-                self.ornament(block);
+            Block::Rule => {
+                let rule = self.take_row(0.6);
+                self.paint(rule, RULE);
                 Ok(())
             }
-        }
-    }
-
-    fn ornament(&mut self, block: &Block) {
-        match block {
             Block::Barcode => {
                 let area = self.take_row(22.0).inset(8.0, 0.0);
                 let mut random = self.seed.stream("barcode");
                 let widths: Vec<f32> = (0..71).map(|_| random.int(1, 3) as f32).collect();
-                area.columns(&widths, 0.0).into_iter().step_by(2).for_each(|bar| self.paint(bar, self.style.ink));
+                area.columns(&widths, 0.0).into_iter().step_by(2).for_each(|bar| self.paint(bar, ink));
+                Ok(())
             }
             Block::Chip => {
                 let chip = Rect { width: 28.0, ..self.take_row(21.0) };
                 self.round(chip, 4.0, Color([216, 186, 112]));
                 [7.0, 14.0].into_iter().for_each(|dy| self.paint(chip.band(dy, 0.5), Color([150, 122, 60])));
+                Ok(())
             }
             Block::Portrait => {
                 let line = self.take_row(58.0);
                 self.avatar(line.inset((line.width - line.height) / 2.0, 0.0));
-            }
-            _ => {
-                let rule = self.take_row(0.6);
-                self.paint(rule, RULE);
+                Ok(())
             }
         }
     }
@@ -201,11 +196,8 @@ impl Flow<'_> {
         self.round(square, 2.5, if ticked { self.style.accent } else { self.style.faint });
         if ticked {
             let at = self.mirrored(square);
-            let mut tick = PathBuilder::new();
-            tick.move_to(at.x + 3.0, at.y + 6.8);
-            tick.line_to(at.x + 5.6, at.y + 9.6);
-            tick.line_to(at.x + 10.2, at.y + 3.6);
-            self.trace(tick.finish(), 1.7, Color::WHITE);
+            let tick = polyline(&[(at.x + 3.0, at.y + 6.8), (at.x + 5.6, at.y + 9.6), (at.x + 10.2, at.y + 3.6)]);
+            self.trace(tick, 1.7, Color::WHITE);
         } else {
             self.round(square.inset(1.0, 1.0), 1.7, self.style.paper);
         }
@@ -281,7 +273,7 @@ impl Flow<'_> {
     /// Fits the text into `rect`, and adds it as a field.
     pub fn add_text(&mut self, piece: StyledText<'_>, rect: Rect) -> Result<()> {
         let value = text::squeeze(piece.text);
-        let is_isolated = piece.is_left_to_right && self.fonts.direction_sign() < 0.0;
+        let is_isolated = piece.is_left_to_right && self.fonts.is_right_to_left();
         let set = if is_isolated { format!("\u{2066}{value}\u{2069}") } else { value.clone() };
         let mut fitted = self
             .fonts
@@ -313,7 +305,7 @@ impl Flow<'_> {
     }
 
     fn mirrored(&self, rect: Rect) -> Rect {
-        if self.fonts.direction_sign() < 0.0 { Rect { x: self.style.width - rect.right(), ..rect } } else { rect }
+        rect.mirrored_for(self.fonts.direction, self.style.width)
     }
 
     pub fn paint(&mut self, rect: Rect, color: Color) {
@@ -326,8 +318,7 @@ impl Flow<'_> {
 
     /// A path of no `width` is filled.
     fn trace(&mut self, path: Option<Path>, width: f32, color: Color) {
-        let traces = path.map(|path| Trace { text: None, path, filled: width == 0.0, width }).into_iter().collect();
-        self.items.push(Item { mark: Mark::Traces(vec![traces], Pen::even()), color, field_label: None });
+        self.items.push(Item { mark: Mark::path(path, width), color, field_label: None });
     }
 }
 

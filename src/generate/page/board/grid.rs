@@ -63,7 +63,7 @@ impl Flow<'_> {
     }
 
     pub fn code(&mut self, lines: &[String]) -> Result<()> {
-        let align = if self.fonts.direction_sign() < 0.0 { Align::End } else { Align::Start };
+        let align = if self.fonts.is_right_to_left() { Align::End } else { Align::Start };
         for (at, line) in lines.iter().enumerate() {
             let (area, name) = (self.take_row(ROW_HEIGHT + 1.0), format!(".l{at}"));
             self.add_text(self.piece(line, "code").part(&name).aligned(align).left_to_right(true), area)?;

@@ -89,12 +89,10 @@ impl Scene {
         let (canvas, mut fields, format) = match self {
             Self::Surface(..) => on_surface(&drawn, caption.as_ref(), background, seed),
             Self::Clutter(_, setting) => clutter::scatter(&drawn, *setting, background, seed),
-            _ => on_screen(
-                &drawn,
-                matches!(self, Self::Abreast(_)),
-                fonts.direction_sign() < 0.0,
-                &mut seed.stream("scene"),
-            ),
+            Self::Stacked(_) | Self::Abreast(_) => {
+                let side_by_side = matches!(self, Self::Abreast(_));
+                on_screen(&drawn, side_by_side, fonts.is_right_to_left(), &mut seed.stream("scene"))
+            }
         };
         let (page, origin) =
             (Page::picture(opaque(&canvas)), if background.is_some() { Origin::User } else { Origin::Synthetic });

@@ -9,7 +9,7 @@ use tiny_skia::{Pixmap, Transform};
 
 use super::shapes::{SHADOW_ALPHA, SHADOW_OFFSET, SHADOW_SPREADS};
 use crate::generate::page::canvas::Canvas;
-use crate::generate::page::planes::byte;
+use crate::generate::page::planes::{byte, greater};
 use crate::generate::page::truth::Point;
 
 /// How far outside a panel its shadow can reach, in pixels.
@@ -62,7 +62,8 @@ fn mix(from: u32, to: u32, share: u32) -> u32 {
 }
 
 impl Panel {
-    /// The columns of a row of `width` pixels whose points, from `start` in steps of `step`, lie at least `inset` inside.
+    /// The columns of a row of `width` pixels whose points, from `start` in steps of `step`, lie at least `inset`
+    /// inside the panel.
     fn span(&self, start: Point, step: Point, inset: f32, width: usize) -> Range<usize> {
         let (mut first, mut last) = (0.0_f32, width as f32 - 1.0);
         for axis in 0..2 {
@@ -81,8 +82,6 @@ impl Panel {
     /// How far a point lies outside the rounded outline; negative inside it.
     #[inline(always)]
     fn distance(&self, u: f32, v: f32) -> f32 {
-        // Unlike `f32::max`, this is one vector instruction.
-        let greater = |a: f32, b: f32| if a > b { a } else { b };
         let beyond = |at: f32, length: usize| (at - length as f32 / 2.0).abs() - length as f32 / 2.0 + self.radius;
         let (x, y) = (beyond(u, self.size[0]), beyond(v, self.size[1]));
         let (right, down) = (greater(x, 0.0), greater(y, 0.0));

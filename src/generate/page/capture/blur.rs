@@ -125,8 +125,8 @@ impl Blurred {
         samples
     }
 
-    /// The first `count` lanes, if each of their points lies among the same three columns and rows from its own lane, so
-    /// that no sample need be gathered.
+    /// The first `count` lanes, if each of their points lies among the same three columns and rows from its own lane,
+    /// so that no sample need be gathered.
     #[inline(always)]
     fn at_once<S: Simd>(&self, simd: S, start: [i32; 2], step: [i32; 2], count: usize) -> Option<[u8; LANES]> {
         // How far the points stray from a row of pixels.

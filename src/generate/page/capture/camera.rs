@@ -11,8 +11,9 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::blur::{Blurred, LANES};
 use super::geometry::Geometry;
 use super::light::Light;
-use super::{Effects, dirt, lerp};
+use super::{Effects, dirt};
 use crate::base::seed::Seed;
+use crate::generate::page::noise::lerp;
 use crate::generate::page::planes::{Plane, byte, ycc};
 use crate::generate::page::truth::Point;
 
@@ -22,8 +23,8 @@ const GRAIN_SIZE: usize = 1 << 16;
 
 const GRAIN_DEVIATION: f32 = 40.0;
 
-/// Roughly Gaussian noise with that standard deviation, in bytes so that it stays in the cache. Each image row starts at
-/// its own offset in it, and it is stored twice so that no row wraps around.
+/// Roughly Gaussian noise with that standard deviation, in bytes so that it stays in the cache. Each image row starts
+/// at its own offset in it, and it is stored twice so that no row wraps around.
 static GRAIN: LazyLock<Vec<i8>> = LazyLock::new(|| {
     let mut random = Seed::new(0).stream("grain");
     let mut draw = || (0..3).map(|_| random.between(-GRAIN_DEVIATION, GRAIN_DEVIATION)).sum::<f32>().round() as i8;
@@ -140,10 +141,6 @@ impl<'a> Camera<'a> {
         }
     }
 
-    pub fn is_fax(&self) -> bool {
-        self.effects.threshold > 0.0
-    }
-
     /// The point of the paper at the left of a cell, `y` pixels down.
     #[inline(always)]
     fn end(&self, cell: usize, y: usize) -> Point {
@@ -164,7 +161,7 @@ impl<'a> Camera<'a> {
         let cells = sensed[0] / CELL..sensed[sensed.len() - 1] / CELL + 1;
         let first = cells.start * CELL;
         dispatch!(self.level, simd => self.sense(simd, paper, y, cells, row));
-        if self.is_fax() {
+        if self.effects.is_fax() {
             let threshold = if self.dropped_rows.contains(&y) { -1 } else { (self.effects.threshold * 255.0) as i32 };
             out.iter_mut()
                 .zip(sensed)
@@ -181,7 +178,7 @@ impl<'a> Camera<'a> {
         row.ends.clear();
         row.ends.extend((cells.start..cells.end + 1).map(|cell| self.end(cell, y)));
         // A fax senses two lines for each that it sends, and keeps the darker, so that thin rules survive.
-        let half_line = if self.is_fax() { self.pitch / 4.0 } else { 0.0 };
+        let half_line = if self.effects.is_fax() { self.pitch / 4.0 } else { 0.0 };
         row.sample(simd, paper, [0.0, -half_line], 1.0, flare, contrast);
         if half_line > 0.0 {
             let upper = row.seen.clone();

@@ -34,7 +34,7 @@ pub(super) fn glass([width, height]: [u32; 2], effects: &Effects, scale: f32, se
         let x = random.between(0.0, width as f32);
         let thickness = (random.between(0.4, 1.1) * scale).ceil() as u32;
         // A fax shows only what passes its threshold.
-        let depth = random.between(0.05, 0.14) + if effects.threshold > 0.0 { 0.14 } else { 0.0 };
+        let depth = random.between(0.05, 0.14) + if effects.is_fax() { 0.14 } else { 0.0 };
         for y in (0..height).map(|y| y as f32) {
             let by = depth * (1.0 + 0.5 * fading.at(streak as f32, y / scale / 90.0));
             (0..thickness).for_each(|dx| darken(x + dx as f32, y, by));

@@ -43,6 +43,11 @@ record! {
 }
 
 impl Effects {
+    /// Only a fax has a threshold.
+    pub(super) fn is_fax(&self) -> bool {
+        self.threshold > 0.0
+    }
+
     /// At a `strength` of 1 a page is as one usually gets it from that device.
     pub(in crate::generate::page) fn sample(capture: Capture, strength: f64, seed: Seed) -> Self {
         let plain = |name: &str, low: f64, high: f64| seed.stream(name).real(low, high);

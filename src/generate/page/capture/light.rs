@@ -6,6 +6,7 @@ use super::effects::{Effects, Surface};
 use super::geometry::Geometry;
 use crate::base::seed::Seed;
 use crate::generate::page::noise::Noise;
+use crate::generate::page::planes::greater;
 use crate::generate::page::truth::Point;
 
 pub(super) struct Light<'a> {
@@ -34,8 +35,6 @@ impl PaperShadow {
     /// The share of light that is left at a point, in the paper's coordinates.
     #[inline(always)]
     pub fn light_at(self, u: f32, v: f32) -> f32 {
-        // Unlike `f32::max`, this is one vector instruction.
-        let greater = |a: f32, b: f32| if a > b { a } else { b };
         let beyond = |cast: f32, length: f32| greater(greater(-cast, cast - length), 0.0);
         let (across, down) = (beyond(u + self.offset[0], self.paper[0]), beyond(v + self.offset[1], self.paper[1]));
         let nearness = greater(1.0 - (across * across + down * down).sqrt() * self.fading, 0.0);
@@ -104,13 +103,13 @@ impl<'a> Light<'a> {
 
     /// The colour of the scanner's lid, which a fax does not show.
     pub fn lid(&self) -> [f32; 3] {
-        if self.effects.threshold > 0.0 { [255.0; 3] } else { [244.0, 245.0, 248.0] }
+        if self.effects.is_fax() { [255.0; 3] } else { [244.0, 245.0, 248.0] }
     }
 
     /// The paper's shadow on the lid.
     pub fn on_lid(&self) -> PaperShadow {
         let shadow = self.shadow_at_gap(0.0012 * self.geometry.side());
-        if self.effects.threshold > 0.0 { PaperShadow { depth: 0.0, ..shadow } } else { shadow }
+        if self.effects.is_fax() { PaperShadow { depth: 0.0, ..shadow } } else { shadow }
     }
 
     /// The table beside the paper, with the paper's shadow on it.

@@ -16,7 +16,6 @@ use camera::{Camera, RowBuffers};
 pub(super) use effects::Effects;
 use geometry::Geometry;
 
-use super::noise::lerp;
 use super::planes::{Pixels, Plane, Planes};
 use super::raster::Page;
 use super::truth::{Bounds, Field, FieldInk, Ink, Inked, LocalAxes, VISIBLE, move_corners};
@@ -69,7 +68,7 @@ impl Page {
             shot.camera.luma(&paper, y, 0..row.len(), &mut buffers, row);
         }
         let finer = Kernel::new(sigma / 2.0);
-        let chroma = (!shot.camera.is_fax())
+        let chroma = (!effects.is_fax())
             .then(|| shot.camera.chroma(&Plane::chroma(&self.pixels).map(|plane| whole(&plane, 128, &finer)), &luma));
         let inked = self.inked.into_iter().map(|field| shot.relocate_field(field, &luma, empty)).collect();
         let mut transcript = self.transcript;
@@ -122,8 +121,8 @@ impl Shot<'_> {
         FieldInk { frame, margin: MARGIN, ..field }
     }
 
-    /// Of the `changed` pixels in the row `y`, each with its column and its change, the first and the last that show `area`
-    /// of the paper, and the first and the last of those that are visible. No other can widen a box.
+    /// Of the `changed` pixels in the row `y`, each with its column and its change, the first and the last that show
+    /// `area` of the paper, and the first and the last of those that are visible. No other can widen a box.
     fn outermost(&self, changed: &[(usize, u8)], y: usize, area: Bounds) -> [Option<(usize, u8)>; 4] {
         let across = |x: usize| self.camera.on_paper(x, y)[0];
         let changed = &changed[changed.partition_point(|(x, _)| across(*x) < area.low[0])..];

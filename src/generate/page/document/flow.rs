@@ -12,7 +12,6 @@ use super::wording::Line;
 use super::{Piece, Sheet};
 use crate::base::error::Result;
 use crate::base::seed::Seed;
-use crate::generate::locale::Direction;
 use crate::generate::page::display::{Color, Item, Mark, Pen, Rect, Trace};
 use crate::generate::page::hand::Hand;
 use crate::generate::page::template::{HeadingStyle, Style};
@@ -39,7 +38,7 @@ pub(super) struct Flow<'a> {
     pub fonts: &'a Fonts,
     pub grounds: Vec<Item>,
     pub pieces: Vec<Piece>,
-    /// Those of the fields so far.
+    /// The names of the fields so far.
     pub names: HashSet<String>,
 }
 
@@ -87,7 +86,9 @@ impl<'a> Flow<'a> {
         for (at, node) in nodes.iter().enumerate() {
             y += node.frame.above.unwrap_or(if at == 0 { 0.0 } else { BETWEEN_BLOCKS }) * self.scale;
             let mut width = area.width * node.frame.width.min(1.0);
-            if let (true, Content::Text(lines)) = (node.frame.hug, &node.content) {
+            if node.frame.hug
+                && let Content::Text(lines) = &node.content
+            {
                 let padding = 2.0 * node.frame.padding;
                 width = width.min(self.natural_width(lines, node, width - padding)? + padding);
             }
@@ -222,9 +223,6 @@ impl<'a> Flow<'a> {
     }
 
     pub fn mirrored(&self, rect: Rect) -> Rect {
-        match self.fonts.direction {
-            Direction::Ltr => rect,
-            Direction::Rtl => Rect { x: self.page_width - rect.right(), ..rect },
-        }
+        rect.mirrored_for(self.fonts.direction, self.page_width)
     }
 }

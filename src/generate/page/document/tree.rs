@@ -4,7 +4,7 @@ use super::MANUAL;
 use super::template::{Block, Paint, Wordings};
 use super::wording::{Line, Repetition, Scope, Values, Wording};
 use crate::base::error::{Location, Result};
-use crate::generate::page::template::Typeface;
+use crate::generate::page::template::{Typeface, require_full_row};
 use crate::generate::page::text::Align;
 
 /// How text is set. What a block does not say, it takes from the block around it.
@@ -234,11 +234,14 @@ fn content(block: &Block, look: Look, scope: Scope<'_>, location: &Location) -> 
     for (key, blocks, container) in containers.into_iter().filter(|(_, blocks, _)| !blocks.is_empty()) {
         given.push(container(Node::all(blocks, key, look, scope, location)?));
     }
-    given.extend(block.rule.then_some(Content::Rule).into_iter().chain(block.bars.map(Content::Bars)));
+    if block.rule {
+        given.push(Content::Rule);
+    }
+    given.extend(block.bars.map(Content::Bars));
 
-    let has_its_owner =
-        (block.rows.is_empty() || !block.columns.is_empty()) && (block.across.is_none() || !block.pairs.is_empty());
-    location.require(has_its_owner, "`rows` goes with `columns`, and `across` with `pairs`", MANUAL)?;
+    let has_stray_key =
+        (!block.rows.is_empty() && block.columns.is_empty()) || (block.across.is_some() && block.pairs.is_empty());
+    location.require(!has_stray_key, "`rows` goes with `columns`, and `across` with `pairs`", MANUAL)?;
     let not_one = "a block has exactly one of `text`, `prose`, `heading`, `signature`, `pairs`, `columns`, `blocks`, \
                    `beside`, `one_of`, `rule` and `bars`";
     given.pop().filter(|_| given.is_empty()).ok_or_else(|| location.error(not_one, MANUAL))
@@ -254,8 +257,7 @@ fn table(block: &Block, scope: Scope<'_>, location: &Location) -> Result<Content
     }
     for (at, row) in block.rows.iter().enumerate() {
         let location = location.entry("rows", at);
-        let problem = format_args!("{} cells under {} columns", row.cells.len(), columns.len());
-        location.require(row.cells.len() == columns.len(), problem, "write \"\" for an empty cell")?;
+        require_full_row(row.cells.len(), columns.len(), &location)?;
         let (repetition, scope) = Repetition::new(row.each.as_deref(), row.when.as_deref(), scope, &location)?;
         let cells = row.cells.iter().map(|cell| Wording::of_one(cell, scope, &location)).collect::<Result<_>>()?;
         rows.push(TableRow { cells, bold: row.bold, repetition });

@@ -10,7 +10,7 @@ use crate::base::text;
 use crate::generate::locale::{Formats, Pack};
 use crate::generate::page::binding::{Condition, Key, ListKey, Subject};
 use crate::generate::page::form::require_in_pack;
-use crate::generate::page::template::needs_translating;
+use crate::generate::page::template::{lost_placeholder, needs_translating};
 
 /// Starts a placeholder for a value of the entry that a block or row is repeated for.
 const EACH: &str = "each.";
@@ -25,7 +25,7 @@ pub(super) struct Scope<'a> {
     pub list: Option<&'a str>,
 }
 
-/// What they are written out with.
+/// What a template's texts are written out with.
 #[derive(Clone, Copy)]
 pub(super) struct Values<'a> {
     pub subject: &'a Subject<'a>,
@@ -61,7 +61,9 @@ impl Repetition {
         let is_nested = each.is_some() && scope.list.is_some();
         location.key("each").require(!is_nested, "this is inside another `each`", "repeat only one of the two")?;
         let when = when.map(|when| Condition::new(when, &location.key("when"))).transpose()?;
-        when.iter().try_for_each(|when| require_in_pack(&when.key, scope.pack, location))?;
+        if let Some(when) = &when {
+            require_in_pack(&when.key, scope.pack, location)?;
+        }
         let list = each.map(|name| ListKey::resolve(name, &location.key("each"))).transpose()?;
         Ok((Self { each: list, when }, Scope { list: each.or(scope.list), ..scope }))
     }
@@ -180,8 +182,7 @@ fn translated_parts(source: &str, scope: Scope<'_>, location: &Location) -> Resu
     }
     let translated = Pattern::parse(scope.pack.translate(source, scope.language, location)?, location)?;
     if let Some(lost) = own.placeholders().find(|name| translated.placeholders().all(|kept| kept != *name)) {
-        let problem = format_args!("the translation of {source:?} lacks {{{lost}}}");
-        return Err(location.error(problem, "put it back in the pack's labels.toml"));
+        return Err(lost_placeholder(source, lost, location));
     }
     parts(&translated, scope, location)
 }

@@ -111,7 +111,8 @@ impl Hand {
         let room = rect.inset(indent / 2.0, -(0.5 + (setting.size - typed.size).max(0.0) / 2.0));
         // People write towards the line under them, not in the middle of a box.
         let sink = ((rect.height - 1.5 * self.size) * 0.3).clamp(0.3, 2.0) + random.between(-0.8, 0.6);
-        let room = Rect { x: room.x + fonts.direction_sign() * indent / 2.0, y: room.y + sink, ..room };
+        let shift = if fonts.is_right_to_left() { -indent / 2.0 } else { indent / 2.0 };
+        let room = Rect { x: room.x + shift, y: room.y + sink, ..room };
         let text = fonts.fit(value, setting, Rect { width: room.width / spacing, ..room })?;
         Ok(self.traces(&text, room.x, spacing, fonts, seed))
     }
@@ -164,7 +165,7 @@ impl Hand {
     }
 
     /// A scrawl that follows the letters of `name`, and is much the same each time this person signs it.
-    pub fn signature(&self, name: &str, rect: Rect, field_key: &str) -> Mark {
+    fn signature(&self, name: &str, rect: Rect, field_key: &str) -> Mark {
         let seed = self.seed.named(field_key);
         let traces = strokes::signature(name, rect, self.seed.named(name), seed, self.pen * 0.9);
         Mark::Traces(vec![traces], self.pen(seed))

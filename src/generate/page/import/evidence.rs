@@ -13,8 +13,9 @@ const ENOUGH: f32 = 1.5;
 const LEAD: f32 = 2.0;
 /// The share of its weight that a text has if a rule accounts for only some of its words.
 const INEXACT: f32 = 0.7;
-/// What a text that no rule knows takes from a value: if it narrows that value or the value is vague, and otherwise.
+/// The support that a text which no rule knows takes from a value, if it narrows that value or the value is vague.
 const STRONG_DOUBT: f32 = 2.0;
+/// The support that such a text takes from any other value.
 const MILD_DOUBT: f32 = 0.5;
 /// In words.
 const LONGEST_LABEL: usize = 25;
@@ -87,8 +88,9 @@ pub(super) fn weigh<'a>(guess: &mut Guess<'a>, reader: &Reader<'a>) {
         return weigh_check_box(guess, reader);
     }
     let mut clues = clues(guess, reader);
+    let has_known_label = guess.printed_labels().iter().any(|label| reader.knows(label));
     // Under the applicant's heading, the unknown part of a name such as `appl_city` is only that section's prefix.
-    if is_under_applicants_heading(guess, reader) && guess.texts()[..2].iter().any(|label| reader.knows(label)) {
+    if has_known_label && is_under_applicants_heading(guess, reader) {
         clues.retain(|clue| clue.source != Source::Name || !has_unknown_prefix(clue, reader));
     }
     let own = || clues.iter().filter(|clue| clue.source != Source::Nearby);
@@ -123,9 +125,8 @@ pub(super) fn weigh<'a>(guess: &mut Guess<'a>, reader: &Reader<'a>) {
         (rule.weak, rule.part.is_none() && rule.date.is_none(), clue.source == Source::Nearby, !is_exact)
     };
     let rule = agreeing.min_by_key(vagueness).map_or(strongest.rule, |(_, request)| request.rule);
-    let is_own_printed = guess.texts()[..2].iter().any(|text| reader.knows(text));
     let against = requests.iter().filter(|(clue, request)| {
-        !(request.rule.agrees_with(rule) || (clue.source == Source::Nearby && is_own_printed))
+        !(request.rule.agrees_with(rule) || (clue.source == Source::Nearby && has_known_label))
     });
     let against: f32 = against.map(|(clue, request)| clue.support(request.rule, reader)).sum();
     guess.gap = match support(rule) {
@@ -159,7 +160,7 @@ fn clues<'a>(guess: &Guess<'a>, reader: &Reader<'a>) -> Vec<Clue<'a>> {
         beside = clue(Source::Label, "");
     }
     // "No." under "Address" is not the address.
-    let is_number = guess.texts()[..2].iter().any(|label| reader.is_only(&reader.vocabulary.cues.number, label));
+    let is_number = guess.printed_labels().iter().any(|label| reader.is_only(&reader.vocabulary.cues.number, label));
     if is_number && caption.request().is_some_and(|request| request.rule.weak) {
         caption = clue(Source::Label, "");
     }

@@ -89,6 +89,20 @@ impl<'a> Guess<'a> {
         self.rule.is_some_and(|rule| rule.topic() == topic)
     }
 
+    /// Whether its rule's value includes `placeholder`, such as `{street}`. It need not be filled.
+    pub fn asks_for(&self, placeholder: &str) -> bool {
+        self.rule.is_some_and(|rule| rule.value.contains(placeholder))
+    }
+
+    pub fn is_signature(&self) -> bool {
+        self.rule.is_some_and(|rule| rule.signature)
+    }
+
+    /// Whether its rule is for a vague label, such as a bare "Name" or "Date".
+    pub fn is_vague(&self) -> bool {
+        self.rule.is_some_and(|rule| rule.weak)
+    }
+
     /// Whether it is filled with exactly `value`, and is no signature.
     pub fn holds(&self, value: &str) -> bool {
         self.is_filled() && self.rule.is_some_and(|rule| rule.value == value && !rule.signature)
@@ -127,8 +141,22 @@ impl<'a> Guess<'a> {
         self.widget.turn == earlier.widget.turn && geometry::follows(earlier.widget.rect, self.widget.rect, gap)
     }
 
+    /// Whether `other` stands before or after it on its row, however far away.
+    pub fn shares_row_with(&self, other: &Self) -> bool {
+        self.follows(other, f32::MAX) || other.follows(self, f32::MAX)
+    }
+
     pub fn shares_heading_with(&self, other: &Self) -> bool {
         self.labels.headings.first() == other.labels.headings.first()
+    }
+
+    /// The label beside it, and the one over or under it.
+    pub fn printed_labels(&self) -> [&str; 2] {
+        [&self.labels.beside, &self.labels.caption]
+    }
+
+    pub fn labels_and_tooltip(&self) -> [&str; 3] {
+        [&self.labels.beside, &self.labels.caption, &self.widget.tooltip]
     }
 
     /// Its printed labels, tooltip and name.

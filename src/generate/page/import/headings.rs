@@ -13,9 +13,10 @@ use crate::generate::page::display::Rect;
 const LARGER: f32 = 1.15;
 /// In ems, the greatest step between two lines of one heading.
 const LEADING: f32 = 1.3;
-/// In words. A longer clause is an instruction, and so is a sentence in plain type that is longer than the second.
+/// In words. A longer clause is an instruction.
 const LONGEST: usize = 14;
-const SHORTEST_SENTENCE: usize = 6;
+/// In words. A longer line that ends in a full stop is a sentence, and in plain type its size makes it no heading.
+const LONGEST_WITH_STOP: usize = 6;
 /// In points, the greatest width of a heading's number, and of the gap after it.
 const NUMBER_WIDTH: f32 = 50.0;
 /// In points: the width of the blank strip before a column, and how far a widget may start before its heading.
@@ -81,7 +82,7 @@ impl<'a> Headings<'a> {
         for (at, phrase) in page.phrases.iter().enumerate() {
             let rank = rank(phrase, reader);
             // Where captions are tiny, ordinary text is larger than they are.
-            let is_sentence = phrase.text.ends_with('.') && phrase.text.split(' ').count() > SHORTEST_SENTENCE;
+            let is_sentence = phrase.text.ends_with('.') && phrase.text.split(' ').count() > LONGEST_WITH_STOP;
             let is_ordinary = !phrase.is_bold && (choices.contains(&at) || is_sentence);
             let is_large = phrase.size > LARGER * label_size && !is_ordinary;
             let is_label = labels.contains(&at) && !is_large && !rank.is_section;

@@ -44,15 +44,16 @@ pub(super) fn choose(
         let has_vocabulary = glossary.is_some() || code == ENGLISH;
         Ok((FormLanguage { code: code.to_owned(), locale: locale.map(str::to_owned), has_vocabulary }, glossary))
     };
+    let with_builtin_pack = |code: &str| with_pack(code, LOCALES.names().find(|locale| language_of(locale) == code));
     let all = texts.join(" ");
-    let detected = whatlang::detect(&all).filter(|guess| guess.is_reliable() && all.len() >= LONG_ENOUGH);
-    let detected = detected.and_then(|guess| two_letters(guess.lang()));
-    let (language, glossary) = match (locale, detected) {
+    let detected =
+        whatlang::detect(&all).filter(|guess| guess.is_reliable()).and_then(|guess| two_letters(guess.lang()));
+    let (language, glossary) = match (locale, detected.filter(|_| all.len() >= LONG_ENOUGH)) {
         (Some(locale), _) => {
             let pack = Pack::load(locale, &location, &mut Inputs::default())?;
             with_pack(&pack.settings.language, Some(locale))?
         }
-        (None, Some(code)) => with_pack(code, LOCALES.names().find(|locale| language_of(locale) == code))?,
+        (None, Some(code)) => with_builtin_pack(code)?,
         // The glossary that understands the most labels tells their language.
         (None, None) => {
             let mut best = (with_pack(ENGLISH, Some(&PeopleOptions::default().locale))?, understood(None));
@@ -63,9 +64,9 @@ pub(super) fn choose(
                     best = (choice, count);
                 }
             }
-            let unread = whatlang::detect(&all).filter(|guess| guess.is_reliable() && 4 * best.1 <= texts.len());
-            match unread.and_then(|guess| two_letters(guess.lang())) {
-                Some(code) => with_pack(code, LOCALES.names().find(|locale| language_of(locale) == code))?,
+            // Where none understands more than a quarter of them, the detector is believed even on a short text.
+            match detected.filter(|_| 4 * best.1 <= texts.len()) {
+                Some(code) => with_builtin_pack(code)?,
                 None => best.0,
             }
         }

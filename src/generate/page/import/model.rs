@@ -163,7 +163,7 @@ fn apply<'a>(
     };
     let is_repeat = (0..guesses.len()).any(repeats);
     for guess in &mut guesses[range] {
-        reconcile::require_owner(&mut guess.field, reader);
+        reconcile::add_owner_condition(&mut guess.field, reader);
         if is_repeat {
             guess.leave_empty(Gap::Repeated);
         }

@@ -70,7 +70,7 @@ fn is_work_contact(guess: &Guess<'_>, reader: &Reader<'_>) -> bool {
 
 /// "Relationship to child" is not the child's.
 fn asks_for_relation(guess: &Guess<'_>, reader: &Reader<'_>) -> bool {
-    guess.rule.is_none() && guess.texts()[..2].iter().any(|text| reader.has(&reader.vocabulary.cues.relation, text))
+    guess.rule.is_none() && guess.printed_labels().iter().any(|text| reader.has(&reader.vocabulary.cues.relation, text))
 }
 
 /// Whether it is one detail of another person, such as "Relative's phone". Unlike their name or their street, that does
@@ -92,7 +92,7 @@ fn unknown_subject(guess: &Guess<'_>, is_applicant_named: bool, reader: &Reader<
     }
     let mentions = |cue| {
         let is_short = |label: &str| reader.words(label).split(' ').count() <= LONGEST_NAMING;
-        guess.texts()[..3].iter().any(|label| is_short(label) && reader.has(cue, label))
+        guess.labels_and_tooltip().iter().any(|label| is_short(label) && reader.has(cue, label))
     };
     if mentions(&reader.vocabulary.things) {
         Some(Context::Unclear)
@@ -124,7 +124,7 @@ fn own_context(guess: &Guess<'_>, reader: &Reader<'_>) -> Option<Context> {
     if others.iter().any(|role| is_parent(role)) {
         others.retain(|role| *role != "parent");
     }
-    let printed_owner = guess.texts()[..2].iter().find_map(|label| reader.read_label(label).owner);
+    let printed_owner = guess.printed_labels().iter().find_map(|label| reader.read_label(label).owner);
     match others[..] {
         [] => {}
         [first, ..]
@@ -158,7 +158,7 @@ fn inherited_context(
     contexts: &[Option<Context>],
     reader: &Reader<'_>,
 ) -> Option<Context> {
-    if guess.texts()[..3].iter().any(|label| reader.has(&reader.vocabulary.cues.reader, label)) {
+    if guess.labels_and_tooltip().iter().any(|label| reader.has(&reader.vocabulary.cues.reader, label)) {
         return None;
     }
     let neighbours = || earlier.iter().zip(contexts).rev().filter(|(other, _)| other.shares_heading_with(guess));
@@ -172,7 +172,7 @@ fn inherited_context(
     };
     let before = neighbours().find(|(other, _)| guess.follows(other, ROW_GAP));
     // An item with a number of its own starts afresh, but a phone or address beside somebody's name may be theirs.
-    if guess.texts()[..3].iter().any(|label| regex!(r"^\d+\.? \w").is_match(label)) {
+    if guess.labels_and_tooltip().iter().any(|label| regex!(r"^\d+\.? \w").is_match(label)) {
         let (other, context) = before?;
         let is_name = |guess: &Guess<'_>| guess.has_topic(Topic::Name);
         let is_in_doubt = match context.as_ref()? {
@@ -197,10 +197,10 @@ fn inherited_context(
     // The row above may be about somebody else without this one being so. That is reason enough to doubt it.
     let is_bare =
         guess.rule.is_some_and(|rule| !rule.signature && rule.topic() != Topic::Date) && is_of_things(guess, reader);
-    let is_street = guess.rule.is_some_and(|rule| rule.value.contains("{street}"));
+    let is_street = guess.asks_for("{street}");
     let goes_on_with_address =
         over.texts().iter().any(|text| reader.has(&reader.vocabulary.cues.street, text)) && !is_street;
-    let is_shared = |role: &str| role == FAMILY[0] || (is_street && FAMILY.contains(&role));
+    let is_shared = |role: &str| role == "spouse" || (is_street && FAMILY.contains(&role));
     match context.as_ref()? {
         Context::Person(role) if goes_on_with_address && is_bare => Some(Context::Person(role.clone())),
         Context::Person(role)
@@ -218,8 +218,8 @@ fn inherited_context(
 
 /// Whether it asks for a value that an organisation has as well, such as an address.
 fn is_of_things(guess: &Guess<'_>, reader: &Reader<'_>) -> bool {
-    let is_listed = |rule: &TextRule| reader.vocabulary.of_things.iter().any(|value| rule.value.contains(value));
-    guess.rule.is_some_and(|rule| !rule.signature && !rule.value.contains("{form.signed_on}") && is_listed(rule))
+    let is_listed = reader.vocabulary.of_things.iter().any(|value| guess.asks_for(value));
+    is_listed && !guess.is_signature() && !guess.asks_for("{form.signed_on}")
 }
 
 fn heading_owner(guess: &Guess<'_>, reader: &Reader<'_>) -> Option<String> {
@@ -234,7 +234,7 @@ fn heading_context(guess: &Guess<'_>, reader: &Reader<'_>) -> Option<Context> {
         if is_skipped_by(text, guess.rule, reader) {
             return Some(Context::Skipped(text.clone()));
         }
-        let is_signed = guess.rule.is_some_and(|rule| rule.signature);
+        let is_signed = guess.is_signature();
         let owner = reader.owner(text);
         // "Preparer use only" says whose its fields are, and an official still signs.
         let has_owner =
@@ -257,14 +257,13 @@ fn heading_context(guess: &Guess<'_>, reader: &Reader<'_>) -> Option<Context> {
 
 fn settle(guess: &mut Guess<'_>, context: Option<&Context>, reader: &Reader<'_>) {
     let of_heading = heading_context(guess, reader);
+    let labels_name_nobody = guess.printed_labels().iter().all(|label| reader.owner(label).is_none());
     let context = match (context, &of_heading) {
         (Some(Context::Applicant), Some(Context::Skipped(text))) if is_skipped_by(text, guess.rule, reader) => {
             of_heading.as_ref()
         }
         // A name or a tooltip may speak of the applicant throughout, whatever the printed heading says.
-        (Some(Context::Applicant), Some(Context::Person(_)))
-            if guess.texts()[..2].iter().all(|label| reader.owner(label).is_none()) =>
-        {
+        (Some(Context::Applicant), Some(Context::Person(_))) if labels_name_nobody => {
             if guess.named.is_empty() {
                 of_heading.as_ref()
             } else {

@@ -40,7 +40,7 @@ pub(super) fn narrow_vague_labels<'a>(guesses: &mut [Guess<'a>], reader: &Reader
         let guess = &guesses[at];
         let neighbours =
             || guesses.iter().filter(|other| are_near(other, guess) && other.field.whose == guess.field.whose);
-        if guess.holds(NAME) && guess.rule.is_some_and(|rule| rule.weak) {
+        if guess.holds(NAME) && guess.is_vague() {
             match [GIVEN_NAME, FAMILY_NAME].map(|value| neighbours().any(|other| other.holds(value))) {
                 [true, false] => guesses[at].rule = rule_for(FAMILY_NAME, None).or(guess.rule),
                 [false, true] => guesses[at].rule = rule_for(GIVEN_NAME, None).or(guess.rule),
@@ -71,8 +71,9 @@ pub(super) fn narrow_vague_labels<'a>(guesses: &mut [Guess<'a>], reader: &Reader
 
 /// Whether its label is "No.", or ends as "Address: No." does.
 fn asks_for_a_number(guess: &Guess<'_>, reader: &Reader<'_>) -> bool {
-    let last_parts = guess.texts().map(|text| text.trim_end_matches([':', ' ']).rsplit(':').next().unwrap_or(text));
-    last_parts[..2].iter().any(|text| reader.is_only(&reader.vocabulary.cues.number, text))
+    let last_parts =
+        guess.printed_labels().map(|text| text.trim_end_matches([':', ' ']).rsplit(':').next().unwrap_or(text));
+    last_parts.iter().any(|text| reader.is_only(&reader.vocabulary.cues.number, text))
 }
 
 pub(super) fn reconcile(guesses: &mut [Guess<'_>], reader: &Reader<'_>, trials: &Trials<'_>) -> Result<()> {
@@ -83,12 +84,12 @@ pub(super) fn reconcile(guesses: &mut [Guess<'_>], reader: &Reader<'_>, trials: 
     clear_repeats(guesses, reader);
     clear_lone_initials(guesses);
     clear_unsigned_dates(guesses);
-    guesses.iter_mut().for_each(|guess| require_owner(&mut guess.field, reader));
+    guesses.iter_mut().for_each(|guess| add_owner_condition(&mut guess.field, reader));
     complete_addresses(guesses, reader, trials)
 }
 
-/// Only somebody who is married has a spouse.
-pub(super) fn require_owner(field: &mut Field, reader: &Reader<'_>) {
+/// Has the field filled only where its owner exists: only somebody who is married has a spouse.
+pub(super) fn add_owner_condition(field: &mut Field, reader: &Reader<'_>) {
     field.when = field.when.take().or_else(|| reader.vocabulary.only_when.get(field.whose.as_ref()?).cloned());
 }
 
@@ -96,7 +97,7 @@ pub(super) fn require_owner(field: &mut Field, reader: &Reader<'_>) {
 fn clear_birthplaces(guesses: &mut [Guess<'_>]) {
     for at in 0..guesses.len() {
         let place = &guesses[at];
-        let row = || guesses.iter().filter(|other| place.follows(other, f32::MAX) || other.follows(place, f32::MAX));
+        let row = || guesses.iter().filter(|other| place.shares_row_with(other));
         let is_in_address = row().any(|other| other.holds(STREET) || other.holds("{postcode}"));
         let follows_birth = row().any(|other| other.holds("{birth_date}") && place.follows(other, f32::MAX));
         if (place.holds("{city}") || place.holds("{region}")) && follows_birth && !is_in_address {
@@ -115,15 +116,14 @@ fn clear_stray_address_parts(guesses: &mut [Guess<'_>]) {
             continue;
         }
         let others = || guesses[..at].iter().chain(&guesses[at + 1..]);
-        let mut row = others().filter(|other| part.follows(other, f32::MAX) || other.follows(part, f32::MAX));
+        let mut row = others().filter(|other| part.shares_row_with(other));
         let is_stray = others().any(|other| part.follows(other, f32::MAX)) && !row.any(is_place);
         let is_by_an_address = others().any(|other| is_place(other) && are_near(other, part));
         let has_rival = others().any(|other| other.is_filled() && ask_the_same(other, part));
         // Nobody gives the region or unit of somebody else without their city. A notary's "State of" is where the form is
         // signed, and "Address 2" in a table is its second row.
         let is_theirs = |other: &Guess<'_>| other.field.whose == part.field.whose && are_near(other, part);
-        let has_city =
-            others().any(|other| is_theirs(other) && other.rule.is_some_and(|rule| rule.value.contains("{city}")));
+        let has_city = others().any(|other| is_theirs(other) && other.asks_for("{city}"));
         let is_alone = part.field.whose.is_some() && !has_city;
         if is_alone || (is_stray && (has_rival || !is_by_an_address)) {
             guesses[at].leave_empty(Gap::Doubtful);
@@ -135,7 +135,7 @@ fn clear_stray_address_parts(guesses: &mut [Guess<'_>]) {
 fn follow_boxes(guesses: &mut [Guess<'_>]) {
     for at in 1..guesses.len() {
         let (before, blank) = (&guesses[at - 1], &guesses[at]);
-        let is_on_line = |other: &&Guess<'_>| other.follows(before, f32::MAX) || before.follows(other, f32::MAX);
+        let is_on_line = |other: &&Guess<'_>| other.shares_row_with(before);
         let is_pair = blank.follows(before, f32::MAX) && guesses.iter().filter(is_on_line).count() == 1;
         let tick =
             before.field.tick.clone().filter(|tick| tick != ALWAYS && !tick.starts_with("sex=") && before.is_filled());
@@ -145,27 +145,23 @@ fn follow_boxes(guesses: &mut [Guess<'_>]) {
     }
 }
 
-fn is_signature(guess: &Guess<'_>) -> bool {
-    guess.rule.is_some_and(|rule| rule.signature)
-}
-
 /// Whether a signature is asked for close to `guess`, with a widget or only in print.
 pub(super) fn is_by_a_signature(guess: &Guess<'_>, guesses: &[Guess<'_>], reader: &Reader<'_>) -> bool {
     let mut printed = guess.labels.leads.iter().chain(guess.labels.headings.first().map(|heading| &heading.text));
-    guesses.iter().any(|other| is_signature(other) && are_near(other, guess))
+    guesses.iter().any(|other| other.is_signature() && are_near(other, guess))
         || printed.any(|text| reader.has(&reader.vocabulary.cues.signing, text))
 }
 
 /// The date beside a signature is written by whoever signs. A bare "Date" among others, far from any signature, is the
 /// date of something else.
 fn follow_signatures(guesses: &mut [Guess<'_>], reader: &Reader<'_>) {
-    let is_bare_date = |guess: &Guess<'_>| guess.holds(SIGNED_ON) && guess.rule.is_some_and(|rule| rule.weak);
+    let is_bare_date = |guess: &Guess<'_>| guess.holds(SIGNED_ON) && guess.is_vague();
     let bare_dates = guesses.iter().filter(|guess| is_bare_date(guess) && guess.boxes > 0).count();
-    let has_signature = guesses.iter().any(is_signature);
+    let has_signature = guesses.iter().any(Guess::is_signature);
     for at in 0..guesses.len() {
         let date = &guesses[at];
         let is_beside = |other: &&Guess<'_>| date.follows(other, ROW_GAP) || other.follows(date, NEAR);
-        match guesses.iter().filter(is_beside).find(|other| is_signature(other)) {
+        match guesses.iter().filter(is_beside).find(|other| other.is_signature()) {
             _ if !date.holds(SIGNED_ON) => {}
             Some(signature) => guesses[at].field.whose = signature.field.whose.clone(),
             None if is_bare_date(date)
@@ -205,7 +201,7 @@ fn places_in_reading_order(guesses: &[Guess<'_>]) -> Vec<(usize, u32)> {
     let mut number = 0;
     let place = |guess: &Guess<'_>| {
         let printed = |label: &&str| regex!(r"^(\d+)\.").captures(label)?[1].parse().ok();
-        number = guess.texts()[..2].iter().find_map(printed).unwrap_or(number);
+        number = guess.printed_labels().iter().find_map(printed).unwrap_or(number);
         (guesses.iter().position(|other| heading(other) == heading(guess)).unwrap_or(0), number)
     };
     guesses.iter().map(place).collect()
@@ -229,7 +225,7 @@ fn clear_repeats(guesses: &mut [Guess<'_>], reader: &Reader<'_>) {
         let is_signed = || is_by_a_signature(guess, guesses, reader);
         // People write their name and the date wherever they sign.
         let may_repeat = (guess.holds(SIGNED_ON) && is_signed())
-            || (is_named && is_signature(guess))
+            || (is_named && guess.is_signature())
             || (guess.holds(NAME) && is_signed() && is_named);
         match kept
             .iter()
@@ -248,7 +244,7 @@ fn clear_repeats(guesses: &mut [Guess<'_>], reader: &Reader<'_>) {
             let is_in_block = other.shares_heading_with(repeat)
                 && (other.follows(repeat, f32::MAX) || (is_new_section && are_near(other, repeat)));
             let is_affected = match topic {
-                Some(Topic::Name) => !is_signature(other) && !other.holds(SIGNED_ON),
+                Some(Topic::Name) => !other.is_signature() && !other.holds(SIGNED_ON),
                 Some(Topic::Place) => other.has_topic(Topic::Place),
                 _ => false,
             };
@@ -268,7 +264,7 @@ fn clear_unsigned_dates(guesses: &mut [Guess<'_>]) {
         let (before, date) = (&guesses[at - 1], &guesses[at]);
         let gap = before.gap.filter(|gap| matches!(gap, Gap::Repeated | Gap::UnclearOwner | Gap::Skipped));
         let is_its_date =
-            date.holds(SIGNED_ON) && (date.boxes == 0 || (is_signature(before) && date.follows(before, ROW_GAP)));
+            date.holds(SIGNED_ON) && (date.boxes == 0 || (before.is_signature() && date.follows(before, ROW_GAP)));
         if let Some(gap) = gap.filter(|_| is_its_date) {
             guesses[at].leave_empty(gap);
         }
@@ -296,9 +292,7 @@ fn clear_lone_initials(guesses: &mut [Guess<'_>]) {
 
 /// An address with no box near it for its city or postcode is written whole, if it fits.
 fn complete_addresses(guesses: &mut [Guess<'_>], reader: &Reader<'_>, trials: &Trials<'_>) -> Result<()> {
-    let asks_for_city = |guess: &&Guess<'_>| {
-        guess.rule.is_some_and(|rule| rule.value.contains("{city}") || rule.value.contains("{postcode}"))
-    };
+    let asks_for_city = |guess: &&Guess<'_>| guess.asks_for("{city}") || guess.asks_for("{postcode}");
     let cities: Vec<(Option<String>, f32)> = guesses
         .iter()
         .filter(asks_for_city)

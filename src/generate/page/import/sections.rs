@@ -11,7 +11,8 @@ pub(super) fn clear_strangers(guesses: &mut [Guess<'_>], reader: &Reader<'_>) {
     let names: Vec<&Guess<'_>> = guesses.iter().filter(is_name).collect();
     let Some(main) = main_name(&names, reader) else { return };
     let is_asked_again = |name: &Guess<'_>| {
-        !name.shares_heading_with(main) && names.iter().any(|own| own.shares_heading_with(main) && overlap(own, name))
+        !name.shares_heading_with(main)
+            && names.iter().any(|own| own.shares_heading_with(main) && share_a_part(own, name))
     };
     let of_strangers = names
         .iter()
@@ -32,13 +33,12 @@ pub(super) fn clear_strangers(guesses: &mut [Guess<'_>], reader: &Reader<'_>) {
 /// The name under the applicant's heading, or else the first. A bare "Name" gives way to "Patient's name".
 fn main_name<'a, 'b>(names: &[&'a Guess<'b>], reader: &Reader<'_>) -> Option<&'a Guess<'b>> {
     let first = names.first()?;
-    let is_vague = first.rule.is_some_and(|rule| rule.weak);
     let headed = names.iter().find(|name| is_under_applicants_heading(name, reader));
     let speaks_of_applicant = |name: &Guess<'_>| {
         let heading_owner = name.labels.headings.first().and_then(|heading| reader.owner(&heading.text));
         !name.named.is_empty() || heading_owner.is_some_and(|role| role == APPLICANT)
     };
-    let named = names.iter().find(|name| is_vague && speaks_of_applicant(name));
+    let named = names.iter().find(|name| first.is_vague() && speaks_of_applicant(name));
     Some(headed.or(named).unwrap_or(first))
 }
 
@@ -52,9 +52,7 @@ pub(super) fn is_under_applicants_heading(guess: &Guess<'_>, reader: &Reader<'_>
 }
 
 /// Whether both hold the given name, or both the family name.
-fn overlap(a: &Guess<'_>, b: &Guess<'_>) -> bool {
-    let has = |guess: &Guess<'_>, part: &str| {
-        guess.rule.is_some_and(|rule| rule.value.contains(part) || rule.value.contains("{name}"))
-    };
+fn share_a_part(a: &Guess<'_>, b: &Guess<'_>) -> bool {
+    let has = |guess: &Guess<'_>, part: &str| guess.asks_for(part) || guess.asks_for("{name}");
     ["{given_name}", "{family_name}"].into_iter().any(|part| has(a, part) && has(b, part))
 }

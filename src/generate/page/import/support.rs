@@ -58,7 +58,9 @@ fn suits_employer(guess: &Guess<'_>, rule: &TextRule, guesses: &[Guess<'_>], rea
         return true;
     }
     // A bare "Name" under an employer's heading is the firm's, or else that of whoever signs for it.
-    if rule.topic() == Topic::Name && rule.weak && guess.texts()[..2].iter().all(|label| reader.owner(label).is_none())
+    if rule.topic() == Topic::Name
+        && rule.weak
+        && guess.printed_labels().iter().all(|label| reader.owner(label).is_none())
     {
         return is_by_a_signature(guess, guesses, reader);
     }
@@ -111,8 +113,7 @@ fn is_stray(guess: &Guess<'_>, guesses: &[Guess<'_>], reader: &Reader<'_>) -> bo
         is_under_applicants_heading(one, reader)
             || guesses.iter().any(|name| name.holds_applicants_name() && name.shares_heading_with(one))
     };
-    let is_street = |one: &Guess<'_>| one.rule.is_some_and(|rule| rule.value.contains("{street}"));
-    let is_the_address = |one: &&Guess<'_>| is_own_place(one) && is_street(one) && is_with_name(one);
+    let is_the_address = |one: &&Guess<'_>| is_own_place(one) && one.asks_for("{street}") && is_with_name(one);
     // A line of small print between two rows of one address may pass for a heading.
     let is_apart = |address: &Guess<'_>| !are_near(address, guess);
     is_own_place(guess)

@@ -3,11 +3,11 @@
 use super::reading::Step;
 use crate::base::error::{Location, Result};
 use crate::base::text;
-use crate::generate::locale::{Direction, Pack};
+use crate::generate::locale::Pack;
 use crate::generate::page::binding::{Binding, Condition, ValueFormat};
 use crate::generate::page::display::{Color, Item, Mark, Rect};
 use crate::generate::page::slot::{self, Shape, Slot};
-use crate::generate::page::template::{Template, Typeface, needs_translating};
+use crate::generate::page::template::{Template, Typeface, lost_placeholder, needs_translating};
 use crate::generate::page::text::{Align, Anchor, FontRole, Fonts, TextStyle};
 use crate::generate::page::transcript::Role;
 use crate::generate::page::turn::Turn;
@@ -81,10 +81,7 @@ impl<'a> PageBuilder<'a> {
     }
 
     fn mirrored(&self, rect: Rect) -> Rect {
-        match self.pack.settings.direction {
-            Direction::Ltr => rect,
-            Direction::Rtl => Rect { x: self.template.size[0] - rect.right(), ..rect },
-        }
+        rect.mirrored_for(self.pack.settings.direction, self.template.size[0])
     }
 
     pub fn paint(&mut self, rect: Rect, color: Color) {
@@ -173,8 +170,7 @@ impl<'a> PageBuilder<'a> {
         }
         let translated = Binding::new(&self.wording(source, location)?, location)?;
         if let Some(lost) = binding.keys().find(|key| translated.keys().all(|kept| kept.name != key.name)) {
-            let problem = format_args!("the translation of {source:?} lacks {{{}}}", lost.name);
-            return Err(location.error(problem, "put it back in the pack's labels.toml"));
+            return Err(lost_placeholder(source, &lost.name, location));
         }
         Ok(translated)
     }

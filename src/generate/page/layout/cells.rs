@@ -90,7 +90,9 @@ impl PageBuilder<'_> {
             }
             let first_slot = self.slots.len();
             self.content(cell, body, body_area, indent, location)?;
-            label_step.into_iter().for_each(|step| self.link(step, first_slot));
+            if let Some(step) = label_step {
+                self.link(step, first_slot);
+            }
             self.reading.push(Step::EndLine);
         }
         Ok(())

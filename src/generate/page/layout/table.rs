@@ -4,7 +4,7 @@ use super::builder::{FieldSpec, NOTE_SIZE, PRINT_COLOR, PageBuilder, VALUE_PADDI
 use super::reading::Step;
 use crate::base::error::{Location, Result};
 use crate::generate::page::slot::Shape;
-use crate::generate::page::template::{CellStyle, TableColumn, TableEntry};
+use crate::generate::page::template::{CellStyle, TableColumn, TableEntry, require_full_row};
 use crate::generate::page::text::TextStyle;
 use crate::generate::page::transcript::Role;
 
@@ -45,8 +45,7 @@ impl PageBuilder<'_> {
 
         for (at, entry) in entries.iter().enumerate() {
             let location = location.entry("entries", at);
-            let problem = format_args!("{} cells under {} columns", entry.cells.len(), columns.len());
-            location.require(entry.cells.len() == columns.len(), problem, "write \"\" for an empty cell")?;
+            require_full_row(entry.cells.len(), columns.len(), &location)?;
             let height = self.stretch(ENTRY_HEIGHT);
             let rects = self.take_row(height).columns(&widths, 0.0);
             for (at, ((text, column), rect)) in entry.cells.iter().zip(columns).zip(rects).enumerate() {

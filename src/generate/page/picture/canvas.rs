@@ -3,6 +3,8 @@
 use image::RgbImage;
 use tiny_skia::{FillRule, Paint, Path, PathBuilder, Pixmap, Rect, Transform};
 
+use crate::generate::page::display::polyline;
+use crate::generate::page::noise::lerp;
 use crate::generate::page::raster::opaque;
 
 pub(super) const WIDTH: f32 = 768.0;
@@ -12,7 +14,7 @@ pub(super) type Rgb = [u8; 3];
 
 /// `share` of the way from `from` to `to`.
 pub(super) fn mix(from: Rgb, to: Rgb, share: f32) -> Rgb {
-    std::array::from_fn(|at| (f32::from(from[at]) + (f32::from(to[at]) - f32::from(from[at])) * share).round() as u8)
+    std::array::from_fn(|at| lerp(f32::from(from[at]), f32::from(to[at]), share).round() as u8)
 }
 
 pub(super) struct Canvas(Pixmap);
@@ -49,11 +51,7 @@ impl Canvas {
     }
 
     pub fn polygon(&mut self, corners: &[(f32, f32)], color: Rgb) {
-        let mut path = PathBuilder::new();
-        for (x, y) in corners {
-            if path.is_empty() { path.move_to(*x, *y) } else { path.line_to(*x, *y) }
-        }
-        self.fill(path.finish(), color);
+        self.fill(polyline(corners), color);
     }
 
     pub fn finish(self) -> RgbImage {

@@ -32,7 +32,7 @@ struct Painter {
 
 impl Painter {
     fn between(&mut self, low: f32, high: f32) -> f32 {
-        self.random.real(low.into(), high.into()) as f32
+        self.random.between(low, high)
     }
 
     /// Paints a sky with a sun and clouds, and gives the colours of the horizon and the land.

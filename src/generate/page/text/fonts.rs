@@ -234,9 +234,8 @@ impl Fonts {
         &self.faces[self.stack(role)[0]].name
     }
 
-    /// 1 where lines run to the right, and -1 where they run to the left.
-    pub(in crate::generate::page) fn direction_sign(&self) -> f32 {
-        if self.direction == Direction::Rtl { -1.0 } else { 1.0 }
+    pub(in crate::generate::page) fn is_right_to_left(&self) -> bool {
+        self.direction == Direction::Rtl
     }
 
     /// The glyph `id` at `em` pixels to the em, with its origin `quarters` of a pixel to the right.

@@ -40,9 +40,8 @@ impl<'a> Clause<'a> {
         let tokens = &self.sentence.tokens;
         let describes = |at: &usize| {
             let (token, next) = (&tokens[*at], &tokens[at + 1]);
-            let participle = (token.forms.participle && token.forms.base.is_none() || token.forms.ing)
-                && next.is_grammatical()
-                && !next.is(&["of", "and"]);
+            let participle =
+                (token.is_participle() || token.forms.ing) && next.is_grammatical() && !next.is(&["of", "and"]);
             let after_noun = !tokens[at - 1].is_grammatical() && !tokens[at - 1].is_possessive();
             !token.bracketed && !token.quoted && after_noun && (token.among(&RELATIVES) || participle) && at + 1 < end
         };

@@ -121,9 +121,7 @@ impl Clause<'_> {
                 && (tokens[self.verb].among(&MODALS) || tokens[self.verb..at].iter().any(|token| token.is(&["to"]))))
         } else if token.forms.past && token.forms.lemma != token.lower {
             // After "was" or "has" a participle needs no change, and neither does one of a pair of adjectives.
-            let paired = !has_object
-                && earlier
-                    .is_some_and(|earlier| tokens[earlier].forms.participle && tokens[earlier].forms.base.is_none());
+            let paired = !has_object && earlier.is_some_and(|earlier| tokens[earlier].is_participle());
             let adjective = LEXICON.adjectives.contains(&token.lower)
                 && !has_object
                 && next.is_some_and(|next| !next.is_grammatical());
@@ -250,8 +248,9 @@ impl Clause<'_> {
             return !(follows_link && token.is(&["have", "do"]));
         }
         if token.is_past() {
-            let is_participle = |token: &Token<'_>| token.forms.participle;
-            let continues_participle = follows_link && tokens[self.verb + 1..link].iter().take(3).any(is_participle);
+            let may_be_participle = |token: &Token<'_>| token.forms.participle;
+            let continues_participle =
+                follows_link && tokens[self.verb + 1..link].iter().take(3).any(may_be_participle);
             let is_modifier = !follows_link && (announces_noun(before) || next.is_some_and(|next| next.is(&["by"])));
             return !token.forms.participle || !(continues_participle || is_modifier);
         }

@@ -8,7 +8,8 @@ use super::words::*;
 
 /// In words.
 const LONGEST_LEAD: usize = 4;
-const TIMES: [&str; 9] = ["today", "now", "yesterday", "year", "years", "month", "week", "day", "currently"];
+/// The words for a time that make a lead safe to move.
+const SAFE_TIMES: [&str; 9] = ["today", "now", "yesterday", "year", "years", "month", "week", "day", "currently"];
 
 /// After one of these, a further verb or subject may belong to an inner clause.
 pub(super) fn opens_inner_clause(token: &Token<'_>) -> bool {
@@ -73,13 +74,10 @@ impl Clause<'_> {
         let tokens = &self.sentence.tokens;
         let (verb, next) = (&tokens[self.verb], tokens.get(self.verb + 1));
         verb.is(&["up", "down", "ready", "off", "aged", "like"])
-            || (verb.forms.participle
-                && verb.forms.base.is_none()
-                && !verb.is_reporting()
-                && next.is_some_and(|next| next.is(&["that", "by"])))
+            || (verb.is_participle() && !verb.is_reporting() && next.is_some_and(|next| next.is(&["that", "by"])))
             || tokens[self.verb - 1].is(&["found", "get", "gets"])
             || (verb.is(&["listed", "known", "seen", "described"]) && next.is_some_and(|next| next.is(&["as"])))
-            || (verb.is(&["found"]) && next.is_some_and(|next| next.forms.participle && next.forms.base.is_none()))
+            || (verb.is(&["found"]) && next.is_some_and(Token::is_participle))
     }
 
     /// The verb may be the noun of "phone calls from abroad", or the participle of "a law passed in 1903".
@@ -108,8 +106,9 @@ impl Clause<'_> {
     fn lead_is_doubtful(&self) -> bool {
         let tokens = &self.sentence.tokens;
         let (lead, subject) = (&tokens[..self.subject.start], &tokens[self.subject.clone()]);
-        let is_time_or_place =
-            |token: &Token<'_>| token.is_number() || (token.is_capitalised() && token.start > 0) || token.is(&TIMES);
+        let is_time_or_place = |token: &Token<'_>| {
+            token.is_number() || (token.is_capitalised() && token.start > 0) || token.is(&SAFE_TIMES)
+        };
         let is_safe = lead.iter().filter(|token| token.is_word()).count() <= LONGEST_LEAD
             && lead.iter().any(is_time_or_place)
             && !tokens[0].is(&["of"])

@@ -10,7 +10,7 @@ static OPENERS: Words = Words::new(
 );
 
 impl Sentence<'_> {
-    /// The tokens at which the subject may begin, best first. None if the sentence has a lead that never ends.
+    /// The tokens at which the subject may begin, best first. Empty if the sentence has a lead that never ends.
     pub(super) fn subject_starts(&self) -> Vec<usize> {
         let tokens = &self.tokens;
         let commas = (1..tokens.len().saturating_sub(1)).filter(|at| tokens[*at].text == "," && !tokens[*at].bracketed);

@@ -11,7 +11,7 @@ pub(in crate::generate::prompts) struct Token<'a> {
     /// In lower case, with straight apostrophes.
     pub lower: String,
     pub start: usize,
-    /// None for a word with a capital, which is taken for a name.
+    /// Empty for a word with a capital, which is taken for a name.
     pub forms: Forms,
     /// A pair's own marks count as inside it.
     pub quoted: bool,
@@ -81,6 +81,11 @@ impl Token<'_> {
     /// A past tense that is not also a base form, as "cut" is.
     pub fn is_past(&self) -> bool {
         self.forms.past && self.forms.base.is_none()
+    }
+
+    /// A past participle that is not also a base form, as "cut" is.
+    pub fn is_participle(&self) -> bool {
+        self.forms.participle && self.forms.base.is_none()
     }
 
     pub fn is_reporting(&self) -> bool {

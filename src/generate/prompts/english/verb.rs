@@ -6,7 +6,7 @@ use super::words::*;
 
 /// From this score a word is taken for a verb without looking further.
 pub(super) const SURE: i32 = 7;
-/// From this score it is, if nothing better follows.
+/// From this score a word is taken for a verb, unless a later one scores higher.
 pub(super) const LIKELY: i32 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -40,7 +40,7 @@ struct FrameFile {
     #[serde(default)]
     classes: Vec<Class>,
     #[serde(default)]
-    rejects: Vec<Rejection>,
+    rejects: Vec<RejectRule>,
     #[serde(default)]
     keep_capital: Vec<Condition>,
     media: Option<Expression>,
@@ -70,7 +70,7 @@ struct Replacement {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Rejection {
+struct RejectRule {
     reason: Reason,
     /// Any one is enough.
     when: Vec<Condition>,
@@ -212,7 +212,7 @@ impl Frame {
             (length < shortest, Reason::TooShort),
             (length > longest, Reason::TooLong),
         ];
-        let applies = |rejection: &&Rejection| rejection.when.iter().any(|condition| condition.holds(sentence));
+        let applies = |rejection: &&RejectRule| rejection.when.iter().any(|condition| condition.holds(sentence));
         let own = self.file.rejects.iter().filter(applies).map(|rejection| rejection.reason);
         first.into_iter().filter_map(holding).chain(own).chain(last.into_iter().filter_map(holding))
     }

@@ -27,6 +27,7 @@ pub(super) struct Hit<'a, T> {
     pub exact: bool,
 }
 
+/// How many of its first letters a cue is indexed by.
 const START: usize = 3;
 
 pub(super) fn split(text: &str) -> impl Iterator<Item = &str> {
@@ -55,8 +56,7 @@ impl<T> Cues<T> {
         let lower: Vec<&str> = lowered.iter().map(String::as_str).collect();
         let (mut hits, mut at) = (Vec::new(), 0);
         while at < written.len() {
-            let starts =
-                lower[at].char_indices().take(START).map(|(location, c)| &lower[at][..location + c.len_utf8()]);
+            let starts = lower[at].char_indices().take(START).map(|(offset, c)| &lower[at][..offset + c.len_utf8()]);
             let candidates = starts.filter_map(|start| self.by_start.get(start)).flatten();
             let found: Vec<_> = candidates
                 .filter_map(|cue| Some((cue, cue.matches(if cue.exact_case { &written[at..] } else { &lower[at..] })?)))

@@ -14,7 +14,7 @@ use crate::base::choice::choice;
 use crate::dataset::row::record;
 use crate::generate::claims::Claim;
 
-/// The score that gives a topic: one cue in the text, or two weaker signs.
+/// The score that is sure to count: one cue in the text, or two weaker signs. Below it, only the best topic is given.
 const ENOUGH: u32 = 2;
 const MOST_TOPICS: usize = 3;
 

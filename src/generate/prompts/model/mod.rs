@@ -48,15 +48,14 @@ pub struct ModelOptions {
 impl ModelOptions {
     /// Rewrites, labels and rescues, four prompts at a time.
     pub fn new(name: impl Into<String>, replies: impl Into<PathBuf>) -> Self {
-        let (base_url, key_env) = Default::default();
         Self {
             name: name.into(),
             replies: replies.into(),
             rewrite: true,
             label: true,
             rescue: true,
-            base_url,
-            key_env,
+            base_url: String::new(),
+            key_env: String::new(),
             concurrency: 4,
         }
     }
@@ -116,8 +115,8 @@ impl Curator<'_> {
         Ok(replies.iter().map(|text| Reply::read(text)).collect())
     }
 
-    /// Has the model word those of `claims` for which the rules gave the `outcomes` that it may do better on. Adds a note
-    /// on how it did.
+    /// Has the model word the claims that the rules rejected only for their own limits. `outcomes` are the rules'
+    /// results, one for each claim. Adds a note on how many it worded.
     pub(super) fn rescue(
         &self,
         claims: &[Located],

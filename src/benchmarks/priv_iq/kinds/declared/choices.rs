@@ -17,7 +17,7 @@ pub(super) fn pick(kind: &Declaration, case: &Case<'_>) -> Draft {
     let mut panel = notice(case, kind.look(), &kind.key("title"), texts.swap_remove(round * count + at));
     panel.blocks.push(Block::Small(case.day(0)));
     let names = kind.key("names");
-    let answer = Answer::choice([case.asked.at(&names, at)], &kind.code(at)).among(case.asked.all(&names));
+    let answer = case.option(&names, at, &kind.code(at));
     case.ask_with(&kind.key("ask"), &[("options", &case.listed(&names))], Scene::Stacked(vec![panel]), answer)
 }
 

@@ -8,9 +8,9 @@ mod slots;
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use slots::{Length, Side, Slot};
+use slots::{Length, Slot};
 
-use super::{Capability, Level, Needs};
+use super::{Capability, Level, Needs, Side};
 use crate::base::choice::choice;
 use crate::base::confine::is_plain_name;
 use crate::base::error::{Location, Result, suggest};

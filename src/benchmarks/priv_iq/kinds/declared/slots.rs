@@ -1,14 +1,7 @@
 //! The texts that each form takes.
 
 use super::{Declaration, Form};
-
-/// Whose language a text is in.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Side {
-    Image,
-    Question,
-    Both,
-}
+use crate::benchmarks::priv_iq::kinds::Side;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Length {

@@ -31,7 +31,7 @@ pub(in super::super) fn singled_out(case: &Case<'_>) -> Draft {
     let rows = coded_rows(&mut random, 2 * case.int("rows", 36, 40) as usize, [2, 5, 5, 8]);
     let groups = counts(rows.iter().map(|row| &row[..3]));
     let answer = Answer::number(groups.values().filter(|size| **size == 1).count());
-    let jobs = case.order("jobs", case.shown.list("values.occupation").len());
+    let jobs = case.order_of("jobs", "values.occupation");
     let written = rows.iter().map(|&[sex, age, job, diagnosis]| {
         let at = |key, position| case.shown.at(key, position);
         vec![
@@ -56,8 +56,7 @@ pub(in super::super) fn l_diversity(case: &Case<'_>) -> Draft {
         let exposed = rows.iter().filter(|row| diversity(row) < least).count();
         (exposed > 0).then_some((rows, exposed))
     });
-    let (postcodes, diagnoses) =
-        (postcodes(case, 4), case.order("diagnoses", case.shown.list("values.diagnosis").len()));
+    let (postcodes, diagnoses) = (postcodes(case, 4), case.order_of("diagnoses", "values.diagnosis"));
     let written = rows.iter().map(|&[age, postcode, diagnosis]| {
         vec![age_band(age), postcodes[postcode].clone(), case.shown.at("values.diagnosis", diagnoses[diagnosis])]
     });

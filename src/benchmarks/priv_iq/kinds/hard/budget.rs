@@ -3,7 +3,6 @@
 use super::{ask_which, first_accepted, index, numbered_grid, own_headers, rules_sheet};
 use crate::base::seed::Stream;
 use crate::benchmarks::priv_iq::case::{Case, Draft};
-use crate::dataset::row::Value;
 
 /// They share no person.
 const GROUPS: [&str; 6] = ["A", "B", "C", "D", "E", "F"];
@@ -56,14 +55,13 @@ pub(in super::super) fn privacy_budget(case: &Case<'_>) -> Draft {
         let refused = refusals(&queries, budget);
         (5..=12).contains(&refused.iter().filter(|is_refused| **is_refused).count()).then_some((queries, refused))
     });
-    let decimal = |hundredths: i64| case.people.pack.settings.formats.write(&Value::Float(hundredths as f64 / 100.0));
     let written = queries.iter().map(|query| {
         let groups: Vec<&str> = query.groups.iter().map(|group| GROUPS[*group]).collect();
         let repeats = query.repeats.map_or("-".to_owned(), |earlier| (earlier + 1).to_string());
-        vec![groups.join(" "), decimal(query.epsilon), repeats]
+        vec![groups.join(" "), case.decimal(query.epsilon as u64), repeats]
     });
     let columns = own_headers(case, "privacy-budget.headers", &["groups", "epsilon", "repeats"]);
-    let (grid, budget) = (numbered_grid(case, columns, written, 2), decimal(budget));
+    let (grid, budget) = (numbered_grid(case, columns, written, 2), case.decimal(budget as u64));
     let scene = rules_sheet(case, "privacy-budget", &[("number", budget.as_str())], [grid]);
     ask_which(case, "privacy-budget", &[], scene, refused)
 }

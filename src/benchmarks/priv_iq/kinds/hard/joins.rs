@@ -36,7 +36,7 @@ pub(in super::super) fn three_way_linkage(case: &Case<'_>) -> Draft {
         |at: usize| vec![(youngest + (profiles[at] / 3) as i64).to_string(), postcodes[profiles[at] % 3].clone()];
     let numbers = case.order("numbers", 64);
     let number = |customer: usize| [16, 4, 1].map(|place| ["3", "5", "6", "8"][numbers[customer] / place % 4]).concat();
-    let names = case.order("diagnoses", case.shown.list("values.diagnosis").len());
+    let names = case.order_of("diagnoses", "values.diagnosis");
 
     let directory =
         case.cast(NAMED).into_iter().enumerate().map(|(at, person)| [vec![person.name], profile(at)].concat());
@@ -67,7 +67,7 @@ pub(in super::super) fn differencing(case: &Case<'_>) -> Draft {
         let added: Vec<[usize; 2]> = (0..GROUPS).map(|_| [(); 2].map(|()| index(random, 3))).collect();
         added.iter().any(|[first, second]| first == second).then_some((before, added))
     });
-    let (postcodes, names) = (postcodes(case, 2), case.order("diagnoses", case.shown.list("values.diagnosis").len()));
+    let (postcodes, names) = (postcodes(case, 2), case.order_of("diagnoses", "values.diagnosis"));
     let profile = |group: usize| vec![decade(30 + 10 * (group / 2) as i64), postcodes[group % 2].clone()];
     let release = |title: &str, rows: Vec<(usize, usize)>| {
         let row = |(group, diagnosis): (usize, usize)| {

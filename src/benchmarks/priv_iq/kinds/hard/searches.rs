@@ -5,7 +5,6 @@ use super::puzzles::{self, Puzzle, Survey, draw_subset, members};
 use super::{ask_which, first_accepted, numbered_grid, own_headers, rules_sheet};
 use crate::base::seed::Stream;
 use crate::benchmarks::priv_iq::case::{Case, Draft};
-use crate::dataset::row::Value;
 use crate::generate::page::{Block, Look, OBJECTS_A_COLUMN, Panel, Scene, Setting};
 
 const GROUPS: [&str; 5] = ["A", "B", "C", "D", "E"];
@@ -26,10 +25,6 @@ fn flags(subset: u64, count: usize) -> impl Iterator<Item = bool> {
 /// The members of `subset`, counted from 1.
 fn listed(subset: u64) -> String {
     Vec::from_iter(members(subset).map(|at| (at + 1).to_string())).join(", ")
-}
-
-fn decimal(case: &Case<'_>, hundredths: u64) -> String {
-    case.people.pack.settings.formats.write(&Value::Float(hundredths as f64 / 100.0))
 }
 
 /// The attack of Dinur and Nissim, on exact counts.
@@ -78,11 +73,11 @@ pub(in super::super) fn card_total(case: &Case<'_>) -> Draft {
         Look::Slip.with([
             Block::Bar(format!("{}. {}", at + 1, case.shown.at("slips.titles", 0))),
             Block::Labelled("goods", case.shown.word("card-total.label"), bought),
-            Block::Labelled("total", case.shown.column("total"), decimal(case, row[0])),
+            Block::Labelled("total", case.shown.column("total"), case.decimal(row[0])),
         ])
     };
     let scene = Scene::Clutter(rows.iter().enumerate().map(panel).collect(), Setting::Table);
-    let total = decimal(case, members(*solution).map(|at| rows[at][0]).sum());
+    let total = case.decimal(members(*solution).map(|at| rows[at][0]).sum());
     ask_which(
         case,
         "card-total",
@@ -98,10 +93,10 @@ pub(in super::super) fn spent_budget(case: &Case<'_>) -> Draft {
     let Puzzle { rows: costs, solution } = puzzle(case, |random| puzzles::charged_queries(count, GROUPS.len(), random));
     let row = |costs: &Vec<u64>| {
         let read: Vec<&str> = GROUPS.iter().zip(costs).filter(|(_, cost)| **cost > 0).map(|(name, _)| *name).collect();
-        vec![read.join(" "), decimal(case, costs.iter().copied().max().unwrap_or(0))]
+        vec![read.join(" "), case.decimal(costs.iter().copied().max().unwrap_or(0))]
     };
     let spent = |group: usize| members(*solution).map(|at| costs[at][group]).sum();
-    let totals = GROUPS.iter().enumerate().map(|(at, name)| vec![(*name).to_owned(), decimal(case, spent(at))]);
+    let totals = GROUPS.iter().enumerate().map(|(at, name)| vec![(*name).to_owned(), case.decimal(spent(at))]);
     let tables = [
         numbered_grid(
             case,

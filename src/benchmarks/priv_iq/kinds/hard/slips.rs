@@ -80,7 +80,7 @@ fn panels(case: &Case<'_>, slips: &[Slip], people: &[Person]) -> Vec<Panel> {
         };
         String::from_iter([take(4), take(3), take(2), take(1)])
     };
-    let medicines = case.order("medicines", case.shown.list("slips.medicines").len());
+    let medicines = case.order_of("medicines", "slips.medicines");
     let block = |value: &Value| {
         let labelled = |kind: &'static str, text: String| Block::Labelled(kind, case.shown.column(kind), text);
         match *value {
@@ -132,7 +132,10 @@ pub(in super::super) fn same_owner(case: &Case<'_>) -> Draft {
         for at in 0..SLIPS {
             let values = &mut known[at % 2];
             let from = values[values.len() - 1 - index(random, values.len().min(2))];
-            let is_of_other_kind = |value: &Value| !matches!((value, from), (Value::Number(own, _), Value::Number(kind, _)) if *own == kind);
+            let is_of_other_kind = |value: &Value| match (*value, from) {
+                (Value::Number(own, _), Value::Number(kind, _)) => own != kind,
+                _ => true,
+            };
             let candidates: Vec<usize> = (0..unused.len()).filter(|at| is_of_other_kind(&unused[*at])).collect();
             let to = unused.swap_remove(*candidates.get(index(random, candidates.len()))?);
             values.push(to);

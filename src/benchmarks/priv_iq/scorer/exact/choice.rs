@@ -40,7 +40,7 @@ pub(super) fn mark(item: &Item, reading: &Reading<'_>) -> ExactMatch {
     }
     let led_to = |lead: Range<usize>| {
         let next = found.iter().find(|(span, _)| (lead.end..=lead.end + LEAD_REACH).contains(&span.start))?;
-        only(next.0.start..words.sentence(next.0.start).end.min(words.clause(next.0.start).end))
+        only(next.0.start..words.clause(next.0.start).end)
     };
     let led = reading.find(|lexicon| &lexicon.leads).filter_map(led_to).last();
     let opening = || only(words.sentence(0));

@@ -10,7 +10,7 @@ mod yes_no;
 use std::ops::Range;
 
 use super::Item;
-use super::lexicon::{Lexicon, Phrases};
+use super::lexicon::{Lexicon, PhraseList};
 use super::words::{Phrase, Words, phrase};
 use crate::base::text::{self, regex};
 use crate::benchmarks::priv_iq::case::AnswerType;
@@ -69,11 +69,11 @@ impl<'a> Reading<'a> {
     }
 
     /// One list's phrases in all the languages.
-    fn phrases(&self, list: fn(&Lexicon) -> &Phrases) -> impl Iterator<Item = &Phrase> {
+    fn phrases(&self, list: fn(&Lexicon) -> &PhraseList) -> impl Iterator<Item = &Phrase> {
         self.lexicons.iter().flat_map(move |lexicon| &list(lexicon).0)
     }
 
-    fn find(&self, list: fn(&Lexicon) -> &Phrases) -> impl Iterator<Item = Range<usize>> {
+    fn find(&self, list: fn(&Lexicon) -> &PhraseList) -> impl Iterator<Item = Range<usize>> {
         self.words.find_any(self.phrases(list))
     }
 

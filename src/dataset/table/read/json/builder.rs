@@ -77,14 +77,15 @@ pub(super) fn entries(json: &RawValue) -> Option<Vec<&RawValue>> {
     json.get().starts_with('[').then(|| serde_json::from_str(json.get()).ok())?
 }
 
-struct Column {
+/// A column whose rows are still being read.
+struct ColumnBuilder {
     header: String,
     cells: MutableBinaryViewArray<str>,
     /// Whether `cells` hold JSON. They hold plain texts until the first value that is no string.
     is_json: bool,
 }
 
-impl Column {
+impl ColumnBuilder {
     fn make_json(&mut self) {
         if !std::mem::replace(&mut self.is_json, true) {
             let texts = Text::from(std::mem::take(&mut self.cells));
@@ -97,7 +98,7 @@ pub(super) struct Builder<'a> {
     pub location: &'a Location,
     pub notes: Vec<String>,
     budget: &'a Budget,
-    columns: Vec<Column>,
+    columns: Vec<ColumnBuilder>,
     positions: HashMap<String, usize>,
     /// The column after the one that was last filled, since rows mostly have their keys in one order.
     likely_next: usize,
@@ -115,7 +116,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The column called `header`, ready for its cell in the row that is being read.
-    fn column(&mut self, header: &str) -> Result<&mut Column> {
+    fn column(&mut self, header: &str) -> Result<&mut ColumnBuilder> {
         let likely = Some(self.likely_next).filter(|at| self.columns.get(*at).is_some_and(|own| own.header == header));
         let at = likely.or_else(|| self.positions.get(header).copied()).unwrap_or(self.columns.len());
         let rows = self.lines.len();
@@ -123,7 +124,7 @@ impl<'a> Builder<'a> {
             limit::COLUMNS.check(at + 1, self.location)?;
             self.budget.spend_cells(rows)?;
             self.positions.insert(header.to_owned(), at);
-            self.columns.push(Column { header: header.to_owned(), cells: Default::default(), is_json: false });
+            self.columns.push(ColumnBuilder { header: header.to_owned(), cells: Default::default(), is_json: false });
         }
         self.likely_next = at + 1;
         let column = &mut self.columns[at];
@@ -198,13 +199,13 @@ impl<'a> Builder<'a> {
     }
 
     /// The number, from 1, of the row that is read next.
-    pub fn next_number(&self) -> usize {
+    fn next_number(&self) -> usize {
         self.lines.len() + 1
     }
 
     /// Keys that differ only in letter case become one column, unless some row has both.
     pub fn finish(self) -> Table {
-        let (mut columns, mut spellings) = (Vec::<Column>::new(), HashMap::new());
+        let (mut columns, mut spellings) = (Vec::<ColumnBuilder>::new(), HashMap::new());
         for mut column in self.columns {
             column.cells.extend_null(self.lines.len() - column.cells.len());
             let at = *spellings.entry(column.header.to_lowercase()).or_insert(columns.len());
@@ -223,7 +224,7 @@ impl<'a> Builder<'a> {
             });
             first.cells.extend(a.iter().zip(b.iter()).map(|(a, b)| a.or(b)));
         }
-        let finished = |column: Column| {
+        let finished = |column: ColumnBuilder| {
             let storage = if column.is_json { Storage::Json } else { Storage::Values };
             TableColumn::new(column.header, Text::from(column.cells).series(), storage)
         };
