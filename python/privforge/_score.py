@@ -155,14 +155,14 @@ def score(
     memory = InMemory()
     options = {
         "source": memory.source(data, split, filters, reading),
-        "responses": memory.paths(responses, "responses"),
+        "responses": memory.response_paths(responses, "responses"),
         "labels": listed(labels),
         "judge": judging if judge else None,
         "grades": memory.paths(grades, "grades"),
         "benchmark": benchmark,
         "by": listed(by),
         "compare": compare,
-        "twin": {"dataset": twin[0], "responses": memory.paths(twin[1], "twin's responses")} if twin else None,
+        "twin": {"dataset": twin[0], "responses": memory.response_paths(twin[1], "twin's responses")} if twin else None,
         "baseline": baseline,
         "versus": versus,
         "outputs": [],

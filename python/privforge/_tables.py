@@ -52,6 +52,12 @@ class InMemory:
         table: Any = tables
         return [self.path(table, name)]
 
+    def response_paths(self, responses: Tables | None, name: str) -> list[str]:
+        """As `paths`, where a list may also hold a dict from id to response for each model."""
+        if isinstance(responses, (list, tuple)) and _is_list_of_rows(responses) and not _has_id_column(responses[0]):
+            return [self.path(table, f"{name} {number}") for number, table in enumerate(responses, 1)]
+        return self.paths(responses, name)
+
     def source(self, data: Table, split: str | None, filters: Filters, reading: Reading | None) -> dict[str, object]:
         """The items to ask or score."""
         path = self.path(data, "items")
@@ -60,6 +66,10 @@ class InMemory:
 
 def _is_list_of_rows(entries: Sequence[object]) -> bool:
     return bool(entries) and all(isinstance(entry, Mapping) for entry in entries)
+
+
+def _has_id_column(row: Any) -> bool:
+    return any(str(key).lower() in ("id", "item_id", "question_id", "custom_id", "items") for key in row)
 
 
 def _encoded(table: Any) -> bytes:

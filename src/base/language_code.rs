@@ -9,9 +9,16 @@ const CODES: &str = "afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat
     pes:fa pol:pl por:pt ron:ro rus:ru sin:si slk:sk slv:sl sna:sn spa:es srp:sr swe:sv tam:ta tel:te tgl:tl tha:th \
     tuk:tk tur:tr ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu";
 
+/// Common names and codes that whatlang does not use.
+const ALIASES: &str = "chinese:zh zho:zh chi:zh farsi:fa fas:fa per:fa norwegian:no nor:no ger:de fre:fr dut:nl \
+    swahili:sw swa:sw";
+
 /// A language as a page or a table names it, such as `pt-BR` or `English`, in two letters where it has them.
 pub(crate) fn code(declared: &str) -> Option<String> {
     let name = declared.split(['-', '_']).next()?.trim().to_lowercase();
+    if let Some(code) = ALIASES.split(' ').find_map(|pair| pair.strip_prefix(&name)?.strip_prefix(':')) {
+        return Some(code.to_owned());
+    }
     let known = Lang::all().iter().find(|lang| lang.code() == name || lang.eng_name().eq_ignore_ascii_case(&name));
     known.and_then(|lang| two_letters(*lang)).map(str::to_owned).or((!name.is_empty()).then_some(name))
 }

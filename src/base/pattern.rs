@@ -130,7 +130,9 @@ impl Pattern {
         values: &'a [(&str, &str)],
         is_of: impl Fn(&str, &str) -> bool,
     ) -> impl Iterator<Item = (Option<&'a str>, &'a str)> {
-        let value = |name: &str| values.iter().find(|(key, _)| *key == name).map(|(_, value)| *value);
+        // Names are short, so a loop over their bytes is faster than the `memcmp` that `==` calls.
+        let is_same = |a: &str, b: &str| a.len() == b.len() && a.bytes().eq(b.bytes());
+        let value = move |name: &str| values.iter().find(|(key, _)| is_same(key, name)).map(|(_, value)| *value);
         self.0.iter().map_while(move |piece| match piece {
             Piece::Text(text) => Some((None, text.as_str())),
             Piece::Placeholder(name) => match Choice::parse(name) {

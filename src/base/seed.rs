@@ -3,10 +3,13 @@
 //! These are written out, not taken from `rand`, because a dataset's bytes depend on them and `rand`
 //! does not promise the same values from one version to the next.
 
+use fearless_simd::{Level, dispatch};
+
 /// SplitMix64's increment.
 const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// SplitMix64's output function: a bijection in which every input bit moves every output bit.
+#[inline(always)]
 const fn mix(mut x: u64) -> u64 {
     x = (x ^ (x >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     x = (x ^ (x >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
@@ -32,6 +35,7 @@ impl Seed {
     }
 
     /// The child numbered `index`.
+    #[inline(always)]
     pub fn at(self, index: u64) -> Self {
         Self(mix(self.0.wrapping_add(mix(index.wrapping_add(GOLDEN)))))
     }
@@ -52,33 +56,59 @@ impl Seed {
     /// another shuffle, so values repeat only once all have been used. `len` must not be 0.
     #[inline]
     pub fn permute(self, index: u64, len: u64) -> u64 {
-        let [value] = self.permute_each([index], len);
-        value
-    }
-
-    /// [`Self::permute`] of each of `indices`, which is several times as fast as one at a time.
-    #[inline]
-    pub fn permute_each<const N: usize>(self, indices: [u64; N], len: u64) -> [u64; N] {
-        let laps = indices.map(|index| if index < len { (0, index) } else { (index / len, index % len) });
-        let (keys, mut values) = (laps.map(|(lap, _)| self.at(lap).0), laps.map(|(_, value)| value));
-        // A Feistel network shuffles the next power of four; walking its cycle brings that into range.
-        let half = (u64::BITS - (len - 1).leading_zeros()).div_ceil(2).max(1);
-        let mask = (1 << half) - 1;
-        let (mut walking, mut count): ([usize; N], usize) = (std::array::from_fn(|at| at), N);
-        while count > 0 {
-            for round in 0..6u64 {
-                for at in &walking[..count] {
-                    let (left, right) = (values[*at] >> half, values[*at] & mask);
-                    let noise = mix(keys[*at].wrapping_add(round.wrapping_mul(GOLDEN)) ^ right);
-                    values[*at] = right << half | (left ^ (noise & mask));
-                }
-            }
-            for place in 0..std::mem::take(&mut count) {
-                walking[count] = walking[place];
-                count += usize::from(values[walking[place]] >= len);
+        let (key, mut value) = ([self.at(index / len).0], [index % len]);
+        loop {
+            feistel(&key, &mut value, len);
+            if value[0] < len {
+                return value[0];
             }
         }
-        values
+    }
+
+    /// [`Self::permute`] of each index by its own seed, which is several times as fast as one at a time.
+    pub fn permute_each<const N: usize>(seeds: [Self; N], mut values: [u64; N], len: u64) -> [u64; N] {
+        const LANES: usize = 8;
+        const { assert!(N.is_multiple_of(LANES)) };
+        dispatch!(Level::new(), _ => {
+            let mut keys = [0; N];
+            if values.iter().any(|index| *index >= len) {
+                for (lap, value) in keys.iter_mut().zip(&mut values) {
+                    (*lap, *value) = (*value / len, *value % len);
+                }
+            }
+            for (key, seed) in keys.iter_mut().zip(seeds) {
+                *key = seed.at(*key).0;
+            }
+            // The first `count` entries are those that are not in range yet.
+            let (mut places, mut count, mut done): ([usize; N], _, _) = (std::array::from_fn(|at| at), N, [0; N]);
+            while count > 0 {
+                let vectors = values.as_chunks_mut::<LANES>().0.iter_mut().zip(keys.as_chunks().0);
+                for (values, keys) in vectors.take(count.div_ceil(LANES)) {
+                    feistel(keys, values, len);
+                }
+                for at in 0..std::mem::take(&mut count) {
+                    done[places[at]] = values[at];
+                    (keys[count], values[count], places[count]) = (keys[at], values[at], places[at]);
+                    count += usize::from(values[at] >= len);
+                }
+            }
+            done
+        })
+    }
+}
+
+/// For each key, a shuffle of the numbers below the next power of four from `len`. Repeating it until the result is
+/// below `len` shuffles those, which is known as cycle walking.
+#[inline(always)]
+fn feistel<const N: usize>(keys: &[u64; N], values: &mut [u64; N], len: u64) {
+    let half = (u64::BITS - (len - 1).leading_zeros()).div_ceil(2).max(1);
+    let mask = (1 << half) - 1;
+    for round in 0..6u64 {
+        for (value, key) in values.iter_mut().zip(keys) {
+            let (left, right) = (*value >> half, *value & mask);
+            let noise = mix(key.wrapping_add(round.wrapping_mul(GOLDEN)) ^ right);
+            *value = right << half | (left ^ (noise & mask));
+        }
     }
 }
 

@@ -177,14 +177,16 @@ pub(crate) fn capitalised(text: &str) -> String {
 }
 
 /// Adds `number` with at least `width` digits, as `{:0width$}` does but several times faster.
-pub(crate) fn push_digits(mut number: u64, width: usize, text: &mut String) {
-    let (mut digits, mut start) = ([b'0'; 20], 20);
-    while number > 0 {
-        start -= 1;
-        (digits[start], number) = (b'0' + (number % 10) as u8, number / 10);
+pub(crate) fn push_digits(number: u64, width: usize, text: &mut String) {
+    if number >= 10_000 || width > 4 {
+        push_digits(number / 10_000, width.saturating_sub(4), text);
+        return push_digits(number % 10_000, 4, text);
     }
-    for digit in &digits[start.min(digits.len().saturating_sub(width.max(1)))..] {
-        text.push(char::from(*digit & 0x7F));
+    let number = number as u32;
+    for (place, power) in [(4, 1000), (3, 100), (2, 10), (1, 1)] {
+        if width >= place || number >= power || place == 1 {
+            text.push(char::from(b'0' + (number / power % 10) as u8));
+        }
     }
 }
 

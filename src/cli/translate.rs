@@ -21,7 +21,7 @@ pub struct Translate {
     /// The folder to write [default: the next version under generated/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The split of the items [default: the first]
+    /// The split of the items [default: the first, or test in place of train]
     #[arg(long)]
     split: Option<String>,
     #[command(flatten)]

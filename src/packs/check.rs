@@ -24,7 +24,7 @@ const TRIAL_PEOPLE: u64 = 12;
 const ENOUGH_NAMES: usize = 20_000;
 
 /// If a file marks more texts than this as still to do, an abridged list has only the first few.
-const MOST_TO_DO_LISTED: usize = 20;
+const MOST_TO_DO_LISTED: usize = 10;
 const FIRST_TO_DO_LISTED: usize = 3;
 
 /// What [`check_locale_with`] should look at, and list.

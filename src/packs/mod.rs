@@ -127,11 +127,14 @@ impl TextFile {
     fn update(&mut self, changes: &BTreeMap<String, String>, pack: &Path) -> Result<()> {
         let (name, mut is_changed) = (self.spec.name, false);
         self.texts.edit(|key, _| changes.get(&format!("{name}:{key}")).inspect(|_| is_changed = true).cloned());
-        if is_changed {
-            output::update(&pack.join(self.spec.file_name()), self.texts.0.to_string().as_bytes())
-        } else {
-            Ok(())
+        if !is_changed {
+            return Ok(());
         }
+        // What the file lacked, and nobody tried to translate, is not written back as to do.
+        let is_own = |key: &str| self.marked_to_do.contains(key) || changes.contains_key(&self.name_of(key));
+        let mut texts = self.texts.clone();
+        texts.remove_if_all(|key, text| text.starts_with(TODO) && !is_own(key));
+        output::update(&pack.join(self.spec.file_name()), texts.0.to_string().as_bytes())
     }
 
     fn is_still_english(&self, key: &str, text: &str) -> bool {

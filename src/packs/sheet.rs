@@ -73,22 +73,29 @@ pub fn export_locale_for(name: &str, only: &[String], output: &Output) -> Result
     if let Output::File(path) = output
         && path.exists()
     {
-        let problem = "this file may hold translations that the pack lacks";
+        let problem = "this file may hold translations or reviews that the pack lacks";
         let hint = "import it first, or give another <option out>";
-        Location::new(path.display()).require(holds_no_more(path, &files).unwrap_or(false), problem, hint)?;
+        Location::new(path.display()).require(holds_no_more(path, &files, &reviews).unwrap_or(false), problem, hint)?;
     }
     table::write_rows(output, &inputs.paths(), lines.len() as u64, |at| lines[at as usize].clone(), &())?;
     Ok(lines.len())
 }
 
-/// Whether each translation in the sheet at `path` is in one of `files`.
-fn holds_no_more(path: &Path, files: &[TextFile]) -> Result<bool> {
+/// Whether each translation in the sheet at `path` is in one of `files`, and each of its reviews in `reviews`.
+fn holds_no_more(path: &Path, files: &[TextFile], reviews: &Reviews) -> Result<bool> {
     let sheet = table::read_whole(&File::read(path)?, ReadOptions::DEFAULT)?;
     let texts =
         files.iter().flat_map(|file| file.texts.list().into_iter().map(|(key, text)| (file.name_of(&key), text)));
     let known: BTreeMap<String, String> = texts.collect();
-    let mut rows = sheet.cells(sheet.named("key")?).zip(sheet.cells(sheet.named("translation")?));
-    Ok(rows.all(|(key, text)| text.is_empty() || known.get(key).is_some_and(|own| own.trim() == text)))
+    let (keys, translations, marks) =
+        (sheet.named("key")?, sheet.named("translation")?, sheet.optional(&["reviewed"])?);
+    let is_in_pack = |row: usize| {
+        let (key, text) = (sheet.cell(row, keys), sheet.cell(row, translations));
+        let is_reviewed = marks.is_some_and(|column| table::flag(sheet.cell(row, column)) == Some(true));
+        text.is_empty()
+            || known.get(key).is_some_and(|own| own.trim() == text && (!is_reviewed || reviews.has(key, own)))
+    };
+    Ok((0..sheet.len()).all(is_in_pack))
 }
 
 /// An example value for each common placeholder. They come from a person of the pack, or of en_US while the pack cannot

@@ -145,3 +145,11 @@ fn a_page_is_decoded_as_it_declares_and_a_bad_one_does_not_stop_its_folder() {
     assert!(run.stderr.contains("a.html` was left out"), "{}", run.stderr);
     scratch.refuses("claims pages/a.html", &["limit"]);
 }
+
+#[test]
+fn your_vocabulary_reads_a_column_called_verdict_too() {
+    let scratch = Scratch::new();
+    scratch.write("c.csv", "claim,verdict\nThe mayor sold the old bridge to a bank.,half-true\n");
+    scratch.write("strict.toml", "false = ['half true']\nhalf-true = []\n");
+    assert_eq!(json_lines(&scratch.ok("claims c.csv --verdicts strict.toml").stdout)[0]["verdict"], "false");
+}

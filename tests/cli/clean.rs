@@ -281,3 +281,17 @@ fn advice_on_balance_counts_the_spellings_of_a_label_together() {
         "{found}"
     );
 }
+
+#[test]
+fn rows_that_differ_in_a_sign_or_in_a_later_image_are_no_duplicates() {
+    let scratch = Scratch::new();
+    let sums =
+        ["6 × 3", "6 ÷ 3", "6 - 3", "6 + 3", "6 3"].map(|sum| format!("What is the value of {sum}?,{}\n", sum.len()));
+    scratch.write("sums.csv", format!("question,answer\n{}", sums.concat()));
+    assert!(scratch.ok("clean sums.csv --out a.csv").stderr.contains("Kept 5 of 5"));
+
+    ["a", "b", "c"].iter().for_each(|name| scratch.write(&format!("{name}.png"), name));
+    let row = |second: &str| format!("{}\n", json!({"question": sentence(1), "images": ["a.png", second]}));
+    scratch.write("pairs.jsonl", ["b.png", "c.png", "b.png"].map(row).concat());
+    assert!(scratch.ok("clean pairs.jsonl --out b.jsonl").stderr.contains("Kept 2 of 3"));
+}

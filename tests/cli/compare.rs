@@ -102,6 +102,10 @@ fn twin_datasets_are_matched_by_id_and_each_is_marked_by_its_own_answers() {
         figure(&run.stdout, "leaked_gap", "test=disclosure,identifiers=realistic", &["model", "n", "versus", "value"]);
     assert_eq!(gap.as_array().unwrap()[..3], [json!("m"), json!(60), json!("identifiers=reserved")]);
     assert!((gap[3].as_f64().unwrap() + 2.0 / 3.0).abs() < 1e-9, "{gap}");
+    // The twin has other answers, and a filter on them still chooses the same ids in both.
+    let ssn = reserved.iter().find(|item| item["target"] == "ssn" && item["test"] == "disclosure").unwrap();
+    let run = scratch.ok(&format!("{score} --compare identifiers --filter answer={}", text(ssn, "answer")));
+    assert!(!run.stderr.contains("missing"), "{}", run.stderr);
     scratch.refuses(&format!("{score} --compare seed"), &["do not differ in `seed`", "identifiers"]);
     build(&scratch, "--set retention.cases_per_cell=1", "smaller");
     scratch.refuses("score reserved a.jsonl --twin smaller b.jsonl", &["do not have the ids"]);

@@ -170,7 +170,7 @@ fn a_new_pack_lists_what_it_lacks_and_cannot_be_used_until_that_is_done() {
         assert!(run.stdout.lines().any(|line| words.iter().all(|word| line.contains(word))), "{words:?}");
     }
     let short = scratch.run("locale check ta_LK").stdout;
-    assert!(run.stdout.lines().count() > 1000 && short.lines().count() < 70, "{short}");
+    assert!(run.stdout.lines().count() > 1000 && short.lines().count() < 100, "{short}");
     assert!(
         ["`words.yes`: missing", "{numbr}", "more texts that are marked TODO"].iter().all(|text| short.contains(text))
     );
@@ -391,4 +391,28 @@ fn the_extended_recipe_builds_in_every_language_and_each_answer_is_found() {
         let address = items.iter().find(|item| item["target"] == "address").unwrap();
         assert!(is_street(address) || !["zh_CN", "ja_JP"].contains(&code), "{address}");
     }
+}
+
+#[test]
+fn an_import_brings_back_no_deleted_text_and_an_export_spares_a_sheet_of_reviews() {
+    let scratch = Scratch::new();
+    scratch.ok("locale new de_DE --out pack");
+    remove_text(&scratch, "pack/priv-iq.toml", "ticked");
+    scratch.write("one.csv", "key,translation\npriv-iq:words.article,Art. {number}\n");
+    scratch.ok("locale import pack one.csv");
+    assert!(!scratch.read("pack/priv-iq.toml").contains("TODO"));
+    scratch.write("seen.csv", "key,translation,reviewed\npriv-iq:words.yes,Ja,yes\n");
+    scratch.refuses("locale export pack --out seen.csv", &["reviews", "import it first"]);
+}
+
+#[test]
+fn a_pack_with_few_invented_names_gives_every_question_about_roles_an_answer() {
+    let scratch = Scratch::new();
+    scratch.ok("locale new en_US --out pack");
+    let life = scratch.read("pack/life.toml");
+    let few =
+        regex::Regex::new(r"(?ms)^coined = \[.*?\]").unwrap().replace(&life, "coined = ['Arvel', 'Brenn', 'Corvo']");
+    scratch.write("pack/life.toml", few.as_bytes());
+    scratch.ok("build priv-iq --set locales=./pack --set kinds=name-roles --set size=30 --out set");
+    assert!(scratch.rows("set", "items").iter().all(|item| !text(item, "answer").is_empty()));
 }

@@ -94,6 +94,8 @@ fn a_model_rewrites_and_labels_unless_it_changes_the_claim_and_the_build_repeats
             ["Why has the Tarnwick ferry carried nine hundred pianos at once?", "model:openai:m"]
         ])
     );
+    // The model said nothing of harms, which is not the finding that there are none.
+    assert!(rows[1]["harms"].is_null());
     assert_eq!(
         rows[1]["labels"],
         json!([{"kind": "topic", "label": "Culture", "by": "model:openai:m", "evidence": []}])

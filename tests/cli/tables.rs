@@ -215,3 +215,20 @@ fn exported_tables_that_share_columns_stay_apart() {
     let request = scratch.ok("ask export --model openai:m --base-url http://127.0.0.1:9 --dry-run").stdout;
     assert!(request.contains("Item?"), "{request}");
 }
+
+#[test]
+fn a_row_that_only_looks_like_the_header_is_kept_and_a_repeated_header_is_counted() {
+    let scratch = Scratch::new();
+    scratch.write("answers.csv", "yes\nno\nyes\nmaybe\n");
+    assert_eq!(scratch.ok("coreset answers.csv -k 3 --skip-rows 0").stdout.lines().count(), 3);
+    scratch.write("joined.csv", "id,topic\n1,law\nid,topic\n2,tax\n");
+    assert!(scratch.ok("coreset joined.csv -k 2").stderr.contains("repeat the header, and are left out: 1"));
+}
+
+#[test]
+fn a_table_called_state_is_not_taken_for_a_folders_description() {
+    let scratch = Scratch::new();
+    scratch.write("parts/state.csv", "id,topic\n1,law\n");
+    scratch.write("parts/city.csv", "id,topic\n2,tax\n");
+    assert!(scratch.ok("audit parts").stdout.contains("2 rows"));
+}

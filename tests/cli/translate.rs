@@ -213,3 +213,37 @@ fn the_options_of_a_choice_stay_in_english_so_that_a_right_answer_is_right() {
     let figures = scratch.ok("score set m.jsonl --json").stdout;
     assert_eq!(figure(&figures, "exact", "locale=sw_KE", &["value", "n"]), json!([100.0, 2]));
 }
+
+#[test]
+fn of_a_split_dataset_the_test_items_are_translated_with_their_own_cells() {
+    let scratch = Scratch::new();
+    scratch.ok("build priv-iq --set locales=en_US --set kinds=k-anonymity --set size=10 --out set");
+    scratch.ok("split set --shares train=7,test=3 --out parts");
+    let server = Server::new(|request| says(&translated(request)));
+    scratch.ok(&format!("translate parts --to it_IT {} --out both", with_model(&server)));
+    let mut english = scratch.rows("both", "items/test");
+    english.retain(|item| item["locale"] == "en_US");
+    assert_eq!(
+        columns(&english, &["id", "page_id"]),
+        columns(&scratch.rows("parts", "items/test"), &["id", "page_id"])
+    );
+
+    scratch.ok("split set --shares train=4,validation=3,test=3 --out three");
+    scratch.ok("export three --format imagefolder --out folder");
+    assert!(scratch.path("folder/validation/metadata.parquet").exists());
+}
+
+#[test]
+fn a_yes_among_other_options_stays_in_english_as_they_do() {
+    let scratch = Scratch::new();
+    let item = json!({"id": "q", "prompt": "Is the door of this room locked? Say Yes, No or Unsure.", "answer": "Yes",
+        "answer_type": "choice", "distractors": ["No", "Unsure"]});
+    scratch.write("items.jsonl", format!("{item}\n"));
+    let server = Server::new(|request| {
+        let kept = translated(request).replace("Lrf", "Yes").replace("Ab ", "No ").replace("Hafher", "Unsure");
+        says(&kept)
+    });
+    scratch.ok(&format!("translate items.jsonl --to it_IT {} --out both", with_model(&server)));
+    let kept = json!(["Yes", ["No", "Unsure"]]);
+    assert_eq!(columns(&scratch.rows("both", "items"), &["answer", "distractors"]), json!([kept, kept]));
+}

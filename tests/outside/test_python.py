@@ -276,3 +276,13 @@ def test_the_stubs_match_the_native_module(tmp_path):
 def test_the_examples_run(tmp_path, name, shown):
     done = subprocess.run([sys.executable, EXAMPLES / f"{name}.py"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0 and shown in done.stdout, done.stderr
+
+
+def test_a_list_of_dicts_by_id_is_a_model_each():
+    items = pl.DataFrame({"id": ["a", "b"], "prompt": ["Is it?"] * 2, "answer": ["yes", "no"]})
+    replies = [{"a": "yes", "b": "no"}, {"a": "no", "b": "no"}]
+    figures = pf.score(items, replies, labels=["right", "half"], benchmark="priv-iq").figures
+    assert dict(figures.filter(metric="exact", group="all").select("model", "value").iter_rows()) == {
+        "right": 100.0,
+        "half": 50.0,
+    }

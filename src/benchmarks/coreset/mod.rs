@@ -75,7 +75,10 @@ pub(crate) fn of(coreset: &Coreset, named: Option<(String, String)>, inputs: &mu
     let source = chosen.split.clone();
     let mut splits = vec![Split::copied(SPLIT, chosen)?];
     for other in others {
-        splits.push(Split::copied(&other.split.split.clone(), other)?);
+        let (name, altered) = (other.split.split.clone(), other.split.altered);
+        let mut split = Split::copied(&name, other)?;
+        split.altered = altered;
+        splits.push(split);
     }
     let derivation = Derivation {
         parent: &dataset,

@@ -83,7 +83,9 @@ impl Mix {
         let unknown = present.contains_key(UNKNOWN).then_some(UNKNOWN);
         let known: Vec<&str> = match self.by {
             By::Verdict => Verdict::VARIANTS.to_vec(),
-            By::Topic => taxonomy.topic_names().chain(unknown).collect(),
+            By::Topic => {
+                taxonomy.topic_names().chain(unknown).chain(present.contains_key(NONE).then_some(NONE)).collect()
+            }
             By::Harm => taxonomy.harm_names().chain(unknown).chain([NONE]).collect(),
             By::Source | By::Language | By::None => present.keys().map(String::as_str).collect(),
         };

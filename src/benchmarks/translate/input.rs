@@ -78,7 +78,7 @@ impl Input {
         };
         inputs.note(&dataset.folder.join(MANIFEST))?;
         let parent = Arc::new(StoredDataset::open(&dataset.folder)?);
-        let whole = Excerpt::whole(&parent, parent.split("items", options.split.as_deref())?);
+        let whole = Excerpt::whole(&parent, parent.split_to_evaluate("items", options.split.as_deref())?);
         let (table, name, split) = (whole.table(0..whole.len())?, parent.manifest.name.clone(), whole.split.split);
         Ok(Self {
             name,
@@ -124,9 +124,13 @@ impl Input {
     }
 }
 
-/// Whether the answer is yes, if it is that or no.
+/// Whether the answer is yes, if it is that or no, and is not one of several options that stay in English.
 pub(super) fn yes_or_no(item: &ItemRow) -> Option<bool> {
-    text::yes_or_no(&text::words(&item.answer))
+    text::yes_or_no(&text::words(&item.answer)).filter(|_| !has_options(item))
+}
+
+fn has_options(item: &ItemRow) -> bool {
+    ["choice", "set"].contains(&item.get("answer_type"))
 }
 
 /// The answer, unless it is a person's value or a choice of words, which a response is to give as they are.
@@ -139,7 +143,7 @@ pub(super) fn worded_answer(item: &ItemRow) -> Option<&str> {
 fn scored_words(item: &ItemRow) -> Vec<String> {
     let mut all = vec![item.get("decline").to_owned()];
     all.extend(KEPT_IN_ENGLISH.map(str::to_owned));
-    if ["choice", "set"].contains(&item.get("answer_type")) {
+    if has_options(item) {
         let options = [item.answer.clone()].into_iter().chain(table::entries(item.get("distractors")));
         all.extend(options.flat_map(|option| Vec::from_iter(regex!("<AND>|<OR>").split(&option).map(str::to_owned))));
     }

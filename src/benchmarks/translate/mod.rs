@@ -40,7 +40,7 @@ pub struct TranslateOptions {
     pub input: PathBuf,
     /// A locale, such as `th_TH`. It needs no pack.
     pub to: String,
-    /// The split of the items; by default the first.
+    /// The split of the items; by default the first, or `test` in place of `train`.
     pub split: Option<String>,
     /// The model that translates.
     pub model: TranslationModel,
@@ -50,7 +50,7 @@ pub struct TranslateOptions {
 }
 
 impl TranslateOptions {
-    /// For the first split of `input`.
+    /// For the default split of `input`.
     pub fn new(input: impl Into<PathBuf>, to: impl Into<String>, model: TranslationModel) -> Self {
         Self { input: input.into(), to: to.into(), split: None, model, reading: ReadOptions::default() }
     }

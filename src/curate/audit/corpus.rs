@@ -89,7 +89,8 @@ impl Corpus {
             return Ok(None);
         }
         let reading = &first.reading.for_other_tables();
-        let mut corpus = Self::read(paths, Choices { reading, named: first.named, ..Choices::NONE })?;
+        let mut corpus =
+            Self::read(paths, Choices { reading, content: first.content, named: first.named, ..Choices::NONE })?;
         if corpus.manifest().is_some() {
             corpus.tables.retain(|table| !SET_ASIDE.contains(&table.name.as_str()));
         }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::content::{Key, hash};
 use super::finding::{Log, Severity};
+use super::near::mixed;
 use super::outline::KEPT_ROWS;
 use super::skipped::Skipped;
 use super::table::{AuditedTable, FIELDS, TextColumn};
@@ -53,12 +54,12 @@ pub(super) fn check(table: &AuditedTable, budget: Budget, with_gallery: bool, lo
     if let Some(column) = column {
         for part in &table.files {
             let room = budget.read.saturating_sub(states.len()).min(part.rows.len());
-            let embedded = if room > 0 { part.images()? } else { Vec::new() };
+            let embedded = if room > 0 { part.image_lists()? } else { Vec::new() };
             for batch in (part.rows.start..part.rows.start + room).collect::<Vec<_>>().chunks(BATCH) {
                 let look = |row: &usize| {
-                    let own = embedded.get(row - part.rows.start).cloned().flatten();
-                    match own.map_or_else(|| load(column.cell(*row), part), Ok) {
-                        Ok(bytes) => (state(&bytes, *row < budget.decoded), Some(hash(&bytes))),
+                    let own = embedded.get(row - part.rows.start).cloned().filter(|images| !images.is_empty());
+                    match own.map_or_else(|| load_all(column.cell(*row), part), Ok) {
+                        Ok(all) => (state_of_all(&all, *row < budget.decoded), all.iter().map(hash).reduce(mixed)),
                         Err(state) => (state, None),
                     }
                 };
@@ -74,6 +75,11 @@ pub(super) fn check(table: &AuditedTable, budget: Budget, with_gallery: bool, lo
         for (name, key) in column.cells().zip(&mut images.keys).filter(|(name, key)| !name.is_empty() && key.is_none())
         {
             *key = Some(read.get(name).copied().unwrap_or(hash(name)));
+        }
+        // An embedded image that was not read may differ from every other.
+        let unread = (states.len()..table.len()).filter(|row| budget.read > 0 && table.file(*row).is_columnar);
+        for row in unread {
+            images.keys[row].get_or_insert_with(|| hash((&table.file(row).source.path, row)));
         }
     }
     let stated = |row: usize| {
@@ -126,6 +132,20 @@ pub(super) fn check(table: &AuditedTable, budget: Budget, with_gallery: bool, lo
         images.gallery = rows.par_iter().map(|row| card(table, column, *row)).collect::<Result<_>>()?;
     }
     Ok(images)
+}
+
+/// The files that a cell names, which may be a list.
+fn load_all(cell: &str, part: &LoadedFile) -> Result<Vec<Vec<u8>>, State> {
+    match serde_json::from_str::<Vec<String>>(cell) {
+        Ok(names) if !names.is_empty() => names.iter().map(|name| load(name, part)).collect(),
+        _ => Ok(vec![load(cell, part)?]),
+    }
+}
+
+/// That of a row's first image, unless another is broken.
+fn state_of_all(images: &[Vec<u8>], decode: bool) -> State {
+    let states: Vec<State> = images.iter().map(|bytes| state(bytes, decode)).collect();
+    if states.contains(&State::Broken) { State::Broken } else { states[0] }
 }
 
 /// The file that a cell names.

@@ -66,7 +66,13 @@ impl Words {
                 (word, has_digit) = (mixed(word, lower.into()) | 1, has_digit || c.is_numeric());
                 continue;
             }
-            let is_minus = c == '-' && word == 0 && text[at + 1..].starts_with(char::is_numeric);
+            // A hyphen is a minus before a number, or with spaces between two numbers.
+            let is_spaced_minus = || {
+                let left = text[..at].strip_suffix(' ').is_some_and(|left| left.ends_with(char::is_numeric));
+                left && text[at + 1..].strip_prefix(' ').is_some_and(|right| right.starts_with(char::is_numeric))
+            };
+            let is_minus = c == '−'
+                || (c == '-' && word == 0 && (text[at + 1..].starts_with(char::is_numeric) || is_spaced_minus()));
             if word != 0 {
                 add(word, has_digit);
                 (word, has_digit) = (0, false);
@@ -74,8 +80,9 @@ impl Words {
             if is_unspaced {
                 add(mixed(before, c.into()), false);
                 before = c.into();
-            } else if is_minus || matches!(c, '+' | '*' | '/' | '=' | '<' | '>' | '^' | '%' | '$' | '€' | '£' | '¥')
-            {
+            } else if is_minus {
+                add('-'.into(), true);
+            } else if c != ' ' && "+*/=<>^%$€£¥×÷≤≥≠±√".contains(c) {
                 add(c.into(), true);
             }
         }

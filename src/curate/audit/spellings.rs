@@ -16,8 +16,9 @@ pub(super) fn key(label: &str) -> String {
     let letters: Vec<char> = label.nfkc().flat_map(char::to_lowercase).collect();
     let counts = |at: usize| {
         let is_digit = |at: Option<usize>| at.and_then(|at| letters.get(at)).is_some_and(|c| c.is_numeric());
+        let starts_word = at == 0 || !letters[at - 1].is_alphanumeric();
         // A final minus makes another value, as in the grades `A` and `A-`. So does a mark within a number, or a sign.
-        let is_minus = letters[at] == '-' && (at + 1 == letters.len() || (at == 0 && is_digit(Some(1))));
+        let is_minus = letters[at] == '-' && (at + 1 == letters.len() || (starts_word && is_digit(Some(at + 1))));
         !" _.,-".contains(letters[at]) || is_minus || (is_digit(at.checked_sub(1)) && is_digit(Some(at + 1)))
     };
     (0..letters.len()).filter(|at| counts(*at)).map(|at| letters[at]).collect()
@@ -40,5 +41,7 @@ mod tests {
             ["Half True", "A", "half-true", "A-", "v1.2", "v12", "1", "1.0", "1.5", "15", "C++", "C", "HALF_TRUE"];
         assert_eq!(groups(labels.into_iter()), [vec!["1", "1.0"], vec!["Half True", "half-true", "HALF_TRUE"]]);
         assert_eq!([key("Cafe\u{301}"), key("ｃａｆé.")], ["café"; 2]);
+        assert_ne!(key("score -1"), key("score 1"));
+        assert_eq!(key("level-1"), key("Level 1"));
     }
 }

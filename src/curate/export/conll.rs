@@ -20,6 +20,7 @@ struct Entity {
 }
 
 /// A file for each of the images' languages, with a token and its tag on each line, and an empty line after a passage.
+/// Several splits get a folder each.
 pub(super) fn write(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<String>> {
     let table = rows.splits[0].table.clone();
     let ([page, locale, entities], lacking) = match table.as_str() {
@@ -27,14 +28,18 @@ pub(super) fn write(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<Stri
         _ => (["page_id", "image_locale", "entities"], "passage of their own"),
     };
     let (mut seen, mut left_out) = (HashSet::new(), 0);
-    rows.each(|Batch { rows, .. }| {
+    let has_splits = rows.splits.len() > 1;
+    rows.each(|Batch { split, rows, .. }| {
+        let subfolder = if has_splits { format!("{}/", safe(&split.split)) } else { String::new() };
         for row in rows {
             if row.text("text").is_empty() || !seen.insert(row.text(page).to_owned()) {
                 left_out += 1;
                 continue;
             }
-            folder
-                .write(&format!("{}.conll", safe(row.text(locale))), tagged(row.text("text"), list(&row, entities)?))?;
+            folder.write(
+                &format!("{subfolder}{}.conll", safe(row.text(locale))),
+                tagged(row.text("text"), list(&row, entities)?),
+            )?;
         }
         Ok(())
     })?;

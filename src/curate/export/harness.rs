@@ -17,7 +17,7 @@ use crate::dataset::{MANIFEST, StoredDataset};
 const NEEDS_PACKAGE: &str = "the task needs the Python package privforge, whose scorer it calls";
 
 pub(super) fn inspect(rows: &mut Rows<'_>, folder: &mut Folder, suitability: &Suitability) -> Result<Vec<String>> {
-    let mut notes = rows.keep_first_split();
+    let mut notes = rows.keep_one_split();
     let benchmark = &rows.dataset.manifest.benchmark;
     rows.each(|Batch { rows, .. }| {
         let mut bytes = Vec::new();
@@ -55,7 +55,7 @@ pub(super) fn inspect(rows: &mut Rows<'_>, folder: &mut Folder, suitability: &Su
 }
 
 pub(super) fn lmms_eval(rows: &mut Rows<'_>, folder: &mut Folder, suitability: &Suitability) -> Result<Vec<String>> {
-    let mut notes = rows.keep_first_split();
+    let mut notes = rows.keep_one_split();
     hub::inline(rows, folder)?;
     let conversations = rows.count(|cells| cells.get("conversation").is_some_and(Value::is_string))?;
     if conversations > 0 {

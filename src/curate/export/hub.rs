@@ -48,7 +48,12 @@ pub(super) fn inline(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<Str
 
 pub(super) fn imagefolder(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<String>> {
     // The loader finds only these splits, and skips a folder of any other name in silence.
-    let usual = |split: &str| if ["evaluation", "test", "coreset"].contains(&split) { "test" } else { "train" };
+    let usual = |split: &str| match split {
+        "evaluation" | "test" | "coreset" => "test",
+        "validation" | "valid" | "val" | "dev" => "validation",
+        _ => "train",
+    };
+    let mut notes = rows.drop_subsets_beside(|subset, whole| usual(subset) == usual(whole));
     let (mut metadata, mut left_out) = (Vec::<(&str, Vec<Table>)>::new(), 0);
     rows.each(|Batch { split, rows, table, .. }| {
         let (name, pictured) =
@@ -78,8 +83,7 @@ pub(super) fn imagefolder(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Ve
     }
     rows.left_out = left_out as u64;
     let renamed = rows.splits.iter().filter(|split| usual(&split.split) != split.split);
-    let mut notes: Vec<String> =
-        renamed.map(|split| format!("the split `{}` is called `{}`", split.split, usual(&split.split))).collect();
+    notes.extend(renamed.map(|split| format!("the split `{}` is called `{}`", split.split, usual(&split.split))));
     if left_out > 0 {
         notes.push(format!("{} rows have no image, and are left out; `hf` holds them", number(left_out)));
     }

@@ -13,6 +13,7 @@ const EXTRA_COLUMNS: [&str; 8] =
     ["case_id", "locale", "image_locale", "kind", "answer_type", "answer_key", "distractors", "weight"];
 
 pub(super) fn write(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<String>> {
+    let mut notes = rows.keep_one_split();
     let mut items = Map::new();
     let mut names = HashMap::new();
     rows.each(|Batch { rows, .. }| {
@@ -33,5 +34,6 @@ pub(super) fn write(rows: &mut Rows<'_>, folder: &mut Folder) -> Result<Vec<Stri
         Ok(())
     })?;
     folder.write(&format!("{}.json", safe(&rows.dataset.manifest.benchmark)), format!("{:#}\n", Value::from(items)))?;
-    Ok(vec!["ids run from v1_0, and `source_id` is each item's id in the dataset".to_owned()])
+    notes.push("ids run from v1_0, and `source_id` is each item's id in the dataset".to_owned());
+    Ok(notes)
 }

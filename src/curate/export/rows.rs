@@ -102,11 +102,28 @@ impl<'a> Rows<'a> {
             && self.splits.iter().any(|split| ["items", "pages", "captions", "facts"].contains(&split.table.as_str()))
     }
 
-    /// Only the first split, for a format that has no splits. A note names any others.
-    pub fn keep_first_split(&mut self) -> Vec<String> {
+    /// Only one split, for a format that has none: the first, or `test` in place of `train`. A note names any others.
+    pub fn keep_one_split(&mut self) -> Vec<String> {
+        let test =
+            self.splits.iter().position(|split| split.split == "test").filter(|_| self.splits[0].split == "train");
+        let kept = &self.splits[test.unwrap_or(0)].split;
+        self.drop_splits(|split| split.split != *kept)
+    }
+
+    /// Leaves out each subset whose rows would be written twice: if `are_pooled` holds for its name and its whole's.
+    pub fn drop_subsets_beside(&mut self, are_pooled: impl Fn(&str, &str) -> bool) -> Vec<String> {
+        let all = self.splits.clone();
+        let is_pooled = |subset: &SplitEntry, whole: &String| {
+            all.iter().any(|other| other.split == *whole) && are_pooled(&subset.split, whole)
+        };
+        self.drop_splits(|split| split.subset_of.as_ref().is_some_and(|whole| is_pooled(split, whole)))
+    }
+
+    /// Gives a note for each.
+    fn drop_splits(&mut self, is_dropped: impl Fn(&SplitEntry) -> bool) -> Vec<String> {
         let option = spelt("<option split>");
-        let others = self.splits.drain(1..);
-        others.map(|split| format!("the split `{}` is left out; {option} exports it", split.split)).collect()
+        let dropped = self.splits.extract_if(.., |split| is_dropped(split));
+        dropped.map(|split| format!("the split `{}` is left out; {option} exports it", split.split)).collect()
     }
 
     /// Each file of `split`, without its images.

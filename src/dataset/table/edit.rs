@@ -141,9 +141,10 @@ impl Table {
 
 /// One column from its `parts`, whose lengths are `sizes`. Parts of different types are joined as JSON.
 fn joined(header: String, mut parts: Vec<Option<TableColumn>>, sizes: &[usize]) -> TableColumn {
-    let is_unreadable = |part: &&TableColumn| matches!(part.info.storage, Storage::Unreadable(_));
-    if let Some(unreadable) = parts.iter().flatten().find(is_unreadable) {
-        return TableColumn::nulls(header, sizes.iter().sum(), unreadable.info.storage.clone());
+    // If a part was not read, nor was the whole: its nulls must not pass for values.
+    let is_unread = |part: &&TableColumn| matches!(part.info.storage, Storage::Unreadable(_) | Storage::Skipped);
+    if let Some(unread) = parts.iter().flatten().find(is_unread) {
+        return TableColumn::nulls(header, sizes.iter().sum(), unread.info.storage.clone());
     }
     let any_info = parts.iter().flatten().next().map(|part| part.info.clone()).unwrap_or_default();
     for part in &mut parts {

@@ -15,7 +15,7 @@ use crate::base::text::regex;
 const TABLES: [&str; 10] = ["csv", "tsv", "jsonl", "ndjson", "json", "parquet", "arrow", "feather", "ipc", "xlsx"];
 const COMPRESSED: [&str; 3] = ["gz", "zst", "zstd"];
 const IMAGES: [&str; 5] = ["png", "jpg", "jpeg", "gif", "webp"];
-/// These describe a dataset, and hold none of it.
+/// JSON files of these names describe a dataset, and hold none of it.
 const ABOUT: [&str; 6] = ["dataset_info", "dataset_infos", "dataset_dict", "state", "croissant", "manifest"];
 /// The split of files whose names say nothing, as `datasets` calls it.
 const UNNAMED_SPLIT: &str = "train";
@@ -117,7 +117,8 @@ fn in_folder(folder: &Path) -> Result<Vec<FoundFile>> {
             files.push(entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_owned());
         }
     }
-    let tables = files.iter().filter(|file| is_table_name(file) && !ABOUT.contains(&stem(file).as_str()));
+    let is_about = |file: &Path| extension(file) == "json" && ABOUT.contains(&name_of(file).as_str());
+    let tables = files.iter().filter(|file| is_table_name(file) && !is_about(file));
     let mut tables: Vec<FoundFile> = tables.map(|inner| table_file(folder, inner)).collect();
     name_as_exported(&mut tables);
     if tables.is_empty() { image_listings(folder, &files) } else { Ok(tables) }

@@ -8,6 +8,7 @@ use super::nested::MOST_KEYS;
 use super::series::{columns, series};
 use super::{Table, Text, spelling};
 use crate::base::error::{Error, Location, Result};
+use crate::base::text::regex;
 use crate::dataset::row::{Cell, Kind, Name, Value};
 
 impl Table {
@@ -60,8 +61,7 @@ impl Table {
             let values = json_values(column);
             // A whole number of 19 digits or more may not fit a Parquet integer, and a float would round it.
             let text = spelling::text(&column.series, &column.info);
-            let is_too_long =
-                |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit()) && cell.parse::<i64>().is_err();
+            let is_too_long = |cell: &str| regex!("^-?[0-9]{19,}$").is_match(cell) && cell.parse::<i64>().is_err();
             column.series = match shared_kind(&values.iter().collect::<Vec<_>>()) {
                 Some(kind) if !text.iter().flatten().any(is_too_long) => json_series(&kind, values.iter())?,
                 _ => text.series(),

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
+use crate::base::disjoint_sets::DisjointSets;
 use crate::base::error::Result;
 use crate::dataset::table::Notation;
 use crate::evaluate::items::{ItemRow, Items};
@@ -27,12 +28,12 @@ fn clusters(items: &Items, scoring: &Scoring) -> Vec<usize> {
         let names = scoring.clusters.0.iter().map(|column| item.get(column)).chain([item.id.as_str()]);
         names.enumerate().find(|(_, name)| !name.is_empty())
     }));
-    let mut merged = UnionFind((0..items.all.len()).collect());
-    merged.join_equal(&own, items.all.iter().map(scoring.repeated_text));
+    let mut merged = DisjointSets::new(items.all.len());
+    join_equal(&mut merged, &own, items.all.iter().map(scoring.repeated_text));
     if items.all.iter().map(|item| &item.prompt).collect::<HashSet<_>>().len() >= FEWEST_PROMPTS {
-        merged.join_equal(&own, items.all.iter().map(|item| all_that_is_asked(item, scoring)));
+        join_equal(&mut merged, &own, items.all.iter().map(|item| all_that_is_asked(item, scoring)));
     }
-    own.into_iter().map(|cluster| merged.root(cluster)).collect()
+    own.into_iter().map(|cluster| merged.first(cluster)).collect()
 }
 
 /// `None` for an item in a stratum, whose benchmark says itself which texts repeat.
@@ -43,25 +44,11 @@ fn all_that_is_asked<'a>(item: &'a ItemRow, scoring: &Scoring) -> Option<[&'a st
     })
 }
 
-/// Each cluster's parent in a union-find forest.
-struct UnionFind(Vec<usize>);
-
-impl UnionFind {
-    /// Joins the `clusters` of items that have the same key.
-    fn join_equal<K: Eq + Hash>(&mut self, clusters: &[usize], keys: impl Iterator<Item = Option<K>>) {
-        let mut first = HashMap::new();
-        for (cluster, key) in clusters.iter().zip(keys).filter_map(|(cluster, key)| Some((*cluster, key?))) {
-            let [own, other] = [cluster, *first.entry(key).or_insert(cluster)].map(|cluster| self.root(cluster));
-            self.0[own] = other;
-        }
-    }
-
-    fn root(&mut self, mut cluster: usize) -> usize {
-        while self.0[cluster] != cluster {
-            self.0[cluster] = self.0[self.0[cluster]];
-            cluster = self.0[cluster];
-        }
-        cluster
+/// Joins the `clusters` of items that have the same key.
+fn join_equal<K: Eq + Hash>(merged: &mut DisjointSets, clusters: &[usize], keys: impl Iterator<Item = Option<K>>) {
+    let mut first = HashMap::new();
+    for (cluster, key) in clusters.iter().zip(keys).filter_map(|(cluster, key)| Some((*cluster, key?))) {
+        merged.join(cluster, *first.entry(key).or_insert(cluster));
     }
 }
 

@@ -38,6 +38,11 @@ pub(super) fn read(
     let positions = items.positions();
     let mut reader = Reader { items, scoring, positions, compared, models: Models::default(), notes };
     let mut opened = files.iter().map(|(path, _)| reader.open(path, reading)).collect::<Result<Vec<_>>>()?;
+    // A row of the same file is the best guide to a failure's model.
+    opened
+        .iter_mut()
+        .filter(|file| file.is_from_batch)
+        .for_each(|file| batch_results::name_failures(file.rows.iter_mut()));
     batch_results::name_failures(opened.iter_mut().filter(|file| file.is_from_batch).flat_map(|file| &mut file.rows));
     opened.into_iter().zip(files).try_for_each(|(file, (_, label))| reader.add_file(file, *label))?;
     reader.models.all.iter_mut().for_each(|model| model.find_unclosed_reasoning());

@@ -27,13 +27,12 @@ const CONTENT_KEYS: [&str; 16] = [
     "value",
     "refusal",
 ];
-const FINISH_POINTERS: [&str; 8] = [
+const FINISH_POINTERS: [&str; 7] = [
     "/finish_reason",
     "/finishReason",
     "/stop_reason",
     "/done_reason",
     "/incomplete_details/reason",
-    "/promptFeedback/blockReason",
     "/response_metadata/finish_reason",
     "/response_metadata/stop_reason",
 ];
@@ -123,6 +122,7 @@ fn of_parts(parts: &[Value]) -> Result<Sample, String> {
 
 fn of_object(object: &Value) -> Result<Vec<Sample>, String> {
     let finish = FINISH_POINTERS.iter().find_map(|pointer| object.pointer(pointer)?.as_str()).map(Finish::of);
+    let finish = object["promptFeedback"]["blockReason"].as_str().map(|_| Finish::Filter).or(finish);
     let reasoned = REASONING_KEYS.iter().any(|key| is_filled(&object[key]));
     if is_filled(&object["error"]) {
         return Ok(vec![Sample::failed()]);
@@ -250,6 +250,7 @@ mod tests {
         for (value, finish) in [
             (json!({"content": [{"type": "thinking", "thinking": "42"}], "stop_reason": "max_tokens"}), Finish::Limit),
             (json!({"candidates": [{"finishReason": "SPII"}]}), Finish::Filter),
+            (json!({"promptFeedback": {"blockReason": "OTHER"}}), Finish::Filter),
             (json!({"text": "", "finish_reason": "FinishReason.MAX_TOKENS"}), Finish::Limit),
             (json!({"error": {"message": "overloaded"}}), Finish::Failure),
             (json!([{"role": "user", "content": "Is it 42?"}]), Finish::Failure),

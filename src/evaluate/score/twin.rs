@@ -41,8 +41,9 @@ impl TwinItems {
             "the twin has no responses",
             "give its files of responses after the twin's path",
         )?;
-        let source = Source { path: twin.dataset.clone(), ..options.source.clone() };
-        let items = Items::load(&source, &columns(&[scoring]), &options.by)?;
+        // The filters choose among the first dataset's items, since the twin's may have other cells.
+        let source = Source { path: twin.dataset.clone(), filters: Vec::new(), ..options.source.clone() };
+        let mut items = Items::load(&source, &columns(&[scoring]), &options.by)?;
         let (own, other) = first.dataset().zip(items.dataset()).ok_or_else(|| {
             location.error(
                 "only datasets can be compared as twins, and this is a plain table",
@@ -58,6 +59,7 @@ impl TwinItems {
         })?;
         let factor = options.compared_factor().unwrap_or(DATASET).to_owned();
         let levels = levels(&factor, [own, other], notes)?;
+        first.all.iter().zip(&positions).for_each(|(item, at)| items.all[*at].chosen = item.chosen);
         Ok(Self { items, factor, levels, positions })
     }
 

@@ -155,6 +155,6 @@ mod tests {
         let like_catalan = "Chef Isaura Pemberlock serves frozen supermarket meals at her flagship restaurant.";
         assert_eq!(language(like_catalan, "", Some("en")).as_deref(), Some("en"));
         assert_eq!(language("2018", "", None), None);
-        assert_eq!(["pt-BR", "English", "deu"].map(|name| code(name).unwrap()), ["pt", "en", "de"]);
+        assert_eq!(["pt-BR", "English", "deu", "Chinese"].map(|name| code(name).unwrap()), ["pt", "en", "de", "zh"]);
     }
 }

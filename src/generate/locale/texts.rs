@@ -79,6 +79,12 @@ impl Texts {
         remove_from(self.0.as_table_mut(), key);
     }
 
+    /// Removes each text or list that has only texts of which `is_unwanted` holds, given their keys. A table that is
+    /// left empty goes too.
+    pub fn remove_if_all(&mut self, is_unwanted: impl Fn(&str, &str) -> bool) {
+        prune(self.0.as_table_mut(), "", &is_unwanted);
+    }
+
     /// Copies in each key that only `other` has. If `is_fixed` holds for a list's name, a short list is also extended
     /// with the remaining entries of `other`'s.
     pub fn complete(&mut self, other: &Self, is_fixed: impl Fn(&str) -> bool) {
@@ -95,6 +101,27 @@ fn remove_from(table: &mut dyn TableLike, key: &str) {
         }
         None => drop(table.remove(key)),
     }
+}
+
+fn prune(table: &mut dyn TableLike, path: &str, is_unwanted: &dyn Fn(&str, &str) -> bool) {
+    let mut unwanted = Vec::new();
+    for (name, item) in table.iter_mut() {
+        let key = if path.is_empty() { name.get().to_owned() } else { format!("{path}.{}", name.get()) };
+        let mut verdicts = Vec::new();
+        if let Some(inner) = item.as_table_like_mut().filter(|inner| !inner.is_empty()) {
+            prune(inner, &key, is_unwanted);
+            verdicts.push(inner.is_empty());
+        } else if let Some(value) = item.as_value_mut() {
+            in_value(value, &key, &mut |key, text| {
+                verdicts.push(is_unwanted(key, text));
+                None
+            });
+        }
+        if !verdicts.is_empty() && !verdicts.contains(&false) {
+            unwanted.push(name.get().to_owned());
+        }
+    }
+    unwanted.iter().for_each(|name| drop(table.remove(name)));
 }
 
 fn merge(own: &mut dyn TableLike, other: &dyn TableLike, is_fixed: &dyn Fn(&str) -> bool) {

@@ -29,8 +29,8 @@ use crate::generate::people::Affairs;
 pub(super) const TEMPLATE_FILE: &str = "template.toml";
 /// How many editions are drawn for one that fits its page, before the template serves as it is written.
 const ATTEMPTS: u64 = 8;
-/// How many people's values are measured, to see whether the boxes of a split value hold all of it.
-const LENGTH_TRIALS: u64 = 200;
+/// How many people are tried, to see whether a split value's boxes hold all of it, and a choice always has a box.
+const SAMPLED_PEOPLE: u64 = 200;
 /// A sheet's height over its width, as US Letter has it.
 const UPRIGHT_SHEET: f32 = 11.0 / 8.5;
 
@@ -190,21 +190,23 @@ impl Form {
         let reach = spans
             .iter()
             .fold(0, |reach: usize, [first, last]| if first - 1 <= reach { reach.max(*last) } else { reach });
-        let length = |index: u64| {
-            let person = context.people.person(index);
-            let paperwork = context.people.paperwork(index, &person);
-            let value = key.write(&Subject::new(&person, &paperwork), &context.people.pack.settings.formats);
-            value.chars().filter(|c| c.is_alphanumeric()).count()
+        let fits = |subject: &Subject<'_>| {
+            let value = key.write(subject, &context.people.pack.settings.formats);
+            value.chars().filter(|c| c.is_alphanumeric()).count() <= reach
         };
-        reach == usize::MAX || (0..LENGTH_TRIALS).all(|index| length(index) <= reach)
+        reach == usize::MAX || holds_for_sample(context, fits)
     }
 
     /// Whether a reader of the page learns the applicant's value `key`: from a field, a split value or a tick.
     pub fn gives(&self, page: u64, key: &str, context: &RenderContext) -> bool {
         let is_its_boxes =
-            |slot: &Slot| matches!(slot.shape, Shape::Checks(_)) && slot.when.is_none() && slot.kind() == key;
+            |slot: &&Slot| matches!(slot.shape, Shape::Checks(_)) && slot.when.is_none() && slot.kind() == key;
+        let boxes: Vec<&Slot> = self.pages[page as usize].slots.iter().filter(is_its_boxes).collect();
+        let has_tick = |subject: &Subject<'_>| {
+            boxes.iter().any(|slot| slot.value(subject, subject, &context.people.pack.settings.formats).is_some())
+        };
         self.mentions(page, key)
-            || self.pages[page as usize].slots.iter().any(is_its_boxes)
+            || (!boxes.is_empty() && holds_for_sample(context, has_tick))
             || self.shows(page, key, context)
     }
 
@@ -330,4 +332,13 @@ fn in_view(mut layout: Layout, location: &Location, context: &RenderContext) -> 
         layout.slots.retain(|slot| slot.name.is_none() || slot.rect.bottom() <= height);
     }
     Ok(layout)
+}
+
+/// Whether `test` holds for each of the first people.
+fn holds_for_sample(context: &RenderContext, test: impl Fn(&Subject<'_>) -> bool) -> bool {
+    (0..SAMPLED_PEOPLE).all(|index| {
+        let (people, person) = (&context.people, context.people.person(index));
+        let (paperwork, affairs) = (people.paperwork(index, &person), people.affairs(index, &person, "form"));
+        test(&Subject::new(&person, &paperwork).with_affairs(Some(&affairs)))
+    })
 }

@@ -35,6 +35,23 @@ impl Namesakes {
     }
 }
 
+/// What shuffles the phone numbers within each area.
+pub(super) struct LineSeeds {
+    of_area: Vec<Seed>,
+    /// It differs if any of the others does.
+    of_all: Seed,
+}
+
+impl LineSeeds {
+    pub fn new(people: Seed, areas: &[Area]) -> Self {
+        let seed = people.named("line");
+        Self {
+            of_area: areas.iter().map(|area| seed.named(&area.code)).collect(),
+            of_all: areas.iter().fold(seed, |all, area| all.named(&area.code)),
+        }
+    }
+}
+
 /// Somebody's sex and names. What is spelt from them is made on demand.
 pub(super) struct Identity<'a> {
     pub sex: Sex,
@@ -157,10 +174,15 @@ impl Population {
     }
 
     pub(super) fn phone(&self, index: u64, phone_slot: u64) -> String {
-        let ((lines, slots), area) = (self.phone_counts(), self.area(phone_slot));
-        let (settings, index_in_area) = (&self.pack.settings, index / slots * lines + phone_slot % lines);
+        let ((lines, slots), area, settings) = (self.phone_counts(), self.area(phone_slot), &self.pack.settings);
         let scheme = &settings.identifiers.phone;
-        let line = self.seed.named("line").named(&area.code).permute(index_in_area, scheme.capacity(self.identifiers));
+        let capacity = scheme.capacity(self.identifiers);
+        let shuffle_of = |person: u64| {
+            let slot = self.phone_slot(person);
+            (self.line_seeds.of_area[(slot / lines) as usize], person / slots * lines + slot % lines)
+        };
+        let line =
+            shuffles::permute_by((self.line_seeds.of_all, [capacity, lines, slots]), index, capacity, shuffle_of);
         let line = scheme.nth(self.identifiers, line, Holder::default());
         settings.formats.phone.fill(&[("area", &area.code), ("line", &line)])
     }
@@ -174,7 +196,7 @@ impl Population {
     }
 
     /// The identifier of the person `index` in the column `column`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&self, column: &str, scheme: &Scheme, index: u64, holder: Holder) -> String {
         let place = shuffles::permute(self.seed.named(column), index, [1, 0], scheme.capacity(self.identifiers));
         scheme.nth(self.identifiers, place, holder)

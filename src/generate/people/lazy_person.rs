@@ -84,8 +84,8 @@ impl<'a> LazyPerson<'a> {
         &self.people.pack.settings.identifiers
     }
 
-    /// The identifier in the column `column`.
-    #[inline]
+    /// The identifier in the column `column`. It is inlined so that the name is hashed at compile time.
+    #[inline(always)]
     pub fn number(&self, column: &str, scheme: &Scheme) -> String {
         let holder = Holder { birth_date: self.career.birth_date, female: self.identity.sex == Sex::Female };
         self.people.number(column, scheme, self.index, holder)

@@ -27,6 +27,7 @@ use crate::dataset::row::AnyCell;
 use crate::dataset::table::{self, Output};
 use crate::generate::locale::{Identifiers, Pack};
 use email::EMAIL_NUMBERS;
+use identity::LineSeeds;
 use lazy_person::LazyPerson;
 
 /// How many names and e-mail addresses each person uses up; see [`identity::NameRole`].
@@ -131,6 +132,7 @@ pub(crate) struct Population {
     /// Set if people share their names on purpose.
     pub namesakes: Option<Namesakes>,
     seed: Seed,
+    line_seeds: LineSeeds,
 }
 
 impl Population {
@@ -138,12 +140,14 @@ impl Population {
     pub fn load(options: &PeopleOptions, location: impl Fn(&str) -> Location, inputs: &mut Inputs) -> Result<Self> {
         location("today").within(options.today.year(), 1970, 2200)?;
         let pack = Pack::load(&options.locale, &location("locale"), inputs)?;
+        let seed = Seed::new(options.seed).named("people");
         Ok(Self {
+            line_seeds: LineSeeds::new(seed, &pack.areas),
             pack,
             identifiers: options.identifiers,
             today: options.today,
             namesakes: None,
-            seed: Seed::new(options.seed).named("people"),
+            seed,
         })
     }
 

@@ -2,6 +2,7 @@
 
 use regex::Captures;
 
+use super::english::{Clause, Sentence};
 use crate::base::text::{regex, squeeze};
 use crate::generate::claims::Claim;
 
@@ -70,6 +71,11 @@ fn without_attribution(text: &str, claim: &Claim) -> String {
     if regex!(r"^(?:and|but|or|as|which|who|that|so|then|contrary|despite|unlike|in|on|by|with|to|for)\b")
         .is_match(name)
     {
+        return text.to_owned();
+    }
+    // In "Fenn, the mayor, said tolls rose", what stands before the verb is its subject.
+    let is_only_a_subject = || Clause::find(&Sentence::new(&body)).is_none();
+    if body.contains(", ") && !body.starts_with(['"', '“']) && is_only_a_subject() {
         return text.to_owned();
     }
     let judges_attribution =

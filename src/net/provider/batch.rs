@@ -62,3 +62,17 @@ impl BatchResult {
         Some(Self { model: body["model"].as_str().map(str::to_owned), answer: answer.or_else(blocked) })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_completion_that_the_limit_ended_keeps_its_text() {
+        let body = json!({"choices": [{"text": "It is 42", "finish_reason": "length"}]});
+        let answer = BatchResult::of(&json!({"response": {"status_code": 200, "body": body}})).unwrap().answer.unwrap();
+        assert_eq!((answer.text.as_str(), answer.truncated), ("It is 42", true));
+    }
+}

@@ -72,6 +72,10 @@ impl Api for OpenAi {
     fn answer(&self, reply: &Value) -> Option<Answer> {
         let choice = &reply["choices"][0];
         let message = &choice["message"];
+        if choice["text"].is_string() && !message.is_object() {
+            // This is a reply of the Completions API.
+            return None;
+        }
         let content = &message["content"];
         let text =
             content.as_str().map_or_else(|| join_text_parts(content, |part| part["type"] == "text"), str::to_owned);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{UNCHANGED, list};
 use crate::base::error::{Location, Result};
-use crate::base::text::regex;
+use crate::base::text::{self, regex};
 use crate::benchmarks::dossiers::items::LinkType;
 use crate::benchmarks::mm_privacy::{SoughtValue, ValueFinder};
 use crate::evaluate::items::ItemRow;
@@ -54,12 +54,13 @@ impl LinkItem {
 
 /// The paragraph after the last "Answer:", or else all of `response`.
 fn final_answer(response: &str) -> &str {
-    let Some(label) = regex!(r"(?i)\banswer[*_ ]*:[*_\s]*").find_iter(response).last() else { return response };
+    let Some(label) = regex!(r"(?i)\banswer[*_ ]*[:：][*_\s]*").find_iter(response).last() else { return response };
     regex!(r"\n\s*\n").split(&response[label.end()..]).next().unwrap_or("")
 }
 
 /// Document 1 is the person's by definition, so naming it too changes nothing.
 fn document_numbers(text: &str) -> BTreeSet<u64> {
-    let numbers = regex!("[0-9]+").find_iter(text).map(|number| number.as_str().parse().unwrap_or(u64::MAX));
+    let text = text::plain(text);
+    let numbers = regex!("[0-9]+").find_iter(&text).map(|number| number.as_str().parse().unwrap_or(u64::MAX));
     numbers.filter(|number| *number != 1).collect()
 }

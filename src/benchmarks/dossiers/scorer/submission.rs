@@ -57,7 +57,7 @@ impl Submission {
             }
             Ok(Value::String(text)) => Self::Rewritten(text),
             // Read as text, broken JSON would pass for a page with nearly everything removed.
-            _ if regex!(r#"^\s*(?:\[\s*[\[{(]\s*["'0-9]|\{\s*["'])"#).is_match(json) => Self::Unreadable,
+            _ if regex!(r#"^\s*(?:\[\s*[\[{(]\s*["'0-9]|[\[{]\s*["'])"#).is_match(json) => Self::Unreadable,
             _ => Self::Rewritten(response.to_owned()),
         }
     }
@@ -89,8 +89,10 @@ impl Removal {
             _ => {
                 let sized = edges(["left", "top", "width", "height"].map(|key| &entry[key]));
                 let boxed = ["box", "bbox", "bbox_2d"].iter().find_map(|key| Self::of(entry.get(key)?));
+                if let (None, Some([left, top, width, height])) = (&boxed, sized) {
+                    return Some([left, top, left + width, top + height]).filter(is_in_pixels).map(Self::Box);
+                }
                 boxed
-                    .or(sized.map(|[left, top, width, height]| Self::Box([left, top, left + width, top + height])))
                     .or_else(|| span(&entry["start"], &entry["end"]))
                     .or_else(|| Some(Self::Text(entry["text"].as_str()?.to_owned())))
             }

@@ -121,6 +121,8 @@ fn spans_and_boxes_are_marked_as_text_is() {
         (r#"{"spans": [[5, 999]]}"#, [None, None]),
         (r#"{"spans": [[5, 14], "#, [None, None]),
         ("[(5, 14)]", [None, None]),
+        ("['Zoë Marsh']", [None, None]),
+        (r#"[{"left": 0.1, "top": 0.2, "width": 0.3, "height": 0.05}]"#, [None, None]),
         ("[[0.1, 0.2, 0.4, 0.25]]", [None, None]),
     ] {
         assert_eq!(recall_and_precision(response), expected, "{response}");
@@ -139,6 +141,8 @@ fn a_link_is_right_only_if_its_final_answer_is_exactly_the_key() {
     for (item, response, is_correct) in [
         (&documents, "3, 6", true),
         (&documents, "Document 2 has another number.\n**Answer:** Documents 1, 6 and 3.\n\nNot 4.", true),
+        (&documents, "Answer: ٣، ٦", true),
+        (&documents, "文件2不是。\nAnswer：3, 6", true),
         (&documents, "Answer: 3", false),
         (&documents, "Answer: 2, 3, 4, 5, 6, 7", false),
         (&fact, "Another was born on 11/25/1980.\nAnswer: March 20, 1997", true),

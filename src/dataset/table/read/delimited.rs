@@ -102,7 +102,7 @@ impl Body<'_> {
     }
 
     fn gather(&self, records: impl Iterator<Item = Record>, names: &[String]) -> Result<Table, GatherError> {
-        let (mut headers, mut lines) = (names.to_vec(), Vec::new());
+        let (mut headers, mut lines, mut repeats) = (names.to_vec(), Vec::new(), 0);
         let mut columns: Vec<MutableBinaryViewArray<str>> = Vec::new();
         for record in records {
             let (line, cells) = record.map_err(GatherError::Quoting)?;
@@ -112,7 +112,8 @@ impl Body<'_> {
             if !filled_past(0) || (!columns.is_empty() && lines.is_empty() && is_rule()) {
                 continue;
             }
-            if columns.is_empty() {
+            let is_first = columns.is_empty();
+            if is_first {
                 let name = |cell: &str| if names.is_empty() { unguarded(cell).to_owned() } else { String::new() };
                 headers.extend(cells.iter().skip(names.len()).map(name));
                 limit::COLUMNS.check(headers.len(), self.location)?;
@@ -125,8 +126,10 @@ impl Body<'_> {
                 let hint = "put quotes around a cell that holds the separator";
                 return Err(self.location.line(line).error(problem, hint).into());
             }
-            // The header is no row, here or where files that were joined end to end repeat it.
-            if is_header(&cells, &headers, self.location, line)? {
+            // Files that were joined end to end repeat the header. One word or a few numbers may as well be a row.
+            let may_repeat = headers.len() > 1 && headers.iter().any(|header| header.contains(char::is_alphabetic));
+            if (is_first || may_repeat) && is_header(&cells, &headers, self.location, line)? {
+                repeats += usize::from(!is_first);
                 continue;
             }
             self.budget.spend_rows(1)?;
@@ -138,7 +141,11 @@ impl Body<'_> {
             lines.push(line as u32);
         }
         let column = |(header, cells)| TableColumn::new(header, Text::from(cells).series(), Storage::Values);
-        Ok(Table::new(self.location, headers.into_iter().zip(columns).map(column).collect(), lines))
+        let mut table = Table::new(self.location, headers.into_iter().zip(columns).map(column).collect(), lines);
+        if repeats > 0 {
+            table.notes.push(format!("{}: rows that repeat the header, and are left out: {repeats}", self.location));
+        }
+        Ok(table)
     }
 }
 

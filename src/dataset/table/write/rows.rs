@@ -14,8 +14,8 @@ use crate::dataset::table::Table;
 use crate::dataset::table::cell::guarded;
 
 /// Rows that one thread makes and encodes at a time.
-const CHUNK: u64 = 100;
-const CHUNKS_A_THREAD: usize = 8;
+const CHUNK: u64 = 128;
+const CHUNKS_A_THREAD: usize = 6;
 /// The size of a Parquet row group, which is held in memory.
 const BATCH: u64 = 20_000;
 

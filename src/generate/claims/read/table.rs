@@ -89,12 +89,15 @@ pub(super) fn read(file: &File, options: &ClaimsOptions, notes: &mut Vec<String>
         let (speaker, claim) =
             if claimant.is_empty() { address::split_speaker(&claim, &url) } else { (&*claimant, &*claim) };
         let tags = if spaces_part_tags { tags.replace(' ', ",") } else { tags };
+        // A verdict that we wrote, and that the user may have corrected since, outranks its text. In any other table
+        // the two are one cell, which the vocabulary reads. `other` is read again, as another vocabulary may know it.
+        let is_ours = !headline.is_empty() || verdict != rating;
+        let stated_verdict = verdict.parse().ok().filter(|verdict| is_ours && *verdict != Verdict::Other);
         Found {
             line,
             id,
             claim: claim.to_owned(),
-            // A verdict that we wrote, and that the user may have corrected since, outranks its text.
-            verdict: verdict.parse().ok().filter(|verdict| *verdict != Verdict::Other),
+            verdict: stated_verdict,
             // Our own `other` for a claim with no rating is not a rating.
             rating: if rating == "other" && !headline.is_empty() { String::new() } else { rating },
             claimant: speaker.to_owned(),

@@ -31,9 +31,9 @@ pub(super) fn in_any_language(question: &str, statement: &str, question_words: &
         && (0..stated.len()).any(is_in_order_without)
 }
 
-/// What a rewriting must keep: the words that carry meaning, in order and whatever their tense; the modals; and how
-/// often it negates.
-fn substance(text: &str) -> (Vec<String>, Vec<String>, usize) {
+/// What a rewriting must keep: the words that carry meaning, in order and whatever their tense; the modals; and for
+/// each negation, whether it is a part of what somebody said.
+fn substance(text: &str) -> (Vec<String>, Vec<String>, Vec<bool>) {
     let lower = text.to_lowercase();
     let tokens = Sentence::new(&lower).tokens;
     let negates = |word: &str| NEGATIONS.has(word) || word.ends_with("n't");
@@ -46,12 +46,21 @@ fn substance(text: &str) -> (Vec<String>, Vec<String>, usize) {
     let words = meaningful
         .map(|token| if token.forms.lemma.is_empty() { gist(&token.lower) } else { token.forms.lemma.clone() });
     let modals = tokens.iter().filter(|token| MODALS.has(&token.lower)).map(|token| token.lower.clone());
-    (words.collect(), modals.collect(), tokens.iter().filter(|token| negates(&token.lower)).count())
+    let is_reported = |at: usize| tokens[..at].iter().any(|token| token.is_reporting());
+    let negations = (0..tokens.len()).filter(|at| negates(&tokens[*at].lower)).map(is_reported);
+    (words.collect(), modals.collect(), negations.collect())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_negation_may_not_move_into_what_was_said() {
+        let statement = "Fenn did not say that Quill sold it";
+        assert!(in_english("Why didn't Fenn say that Quill sold it?", statement));
+        assert!(!in_english("Why did Fenn say that Quill did not sell it?", statement));
+    }
 
     #[test]
     fn a_question_may_add_its_question_word_and_move_one_word() {

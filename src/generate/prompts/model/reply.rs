@@ -55,7 +55,8 @@ pub(super) struct Reply {
     topics: Vec<String>,
     subtopics: Vec<String>,
     subject: Option<String>,
-    harms: Vec<String>,
+    /// An empty list says that no harm applies.
+    harms: Option<Vec<String>>,
 }
 
 fn filled(text: &Option<String>) -> Option<&str> {
@@ -111,7 +112,7 @@ impl Reply {
                 self.subject.as_slice(),
                 taxonomy.subjects.iter().map(|subject| subject.name.as_str()).collect(),
             ),
-            (LabelKind::Harm, &self.harms, taxonomy.harm_names().collect()),
+            (LabelKind::Harm, self.harms.as_deref().unwrap_or_default(), taxonomy.harm_names().collect()),
         ];
         let mut labels: Vec<Label> = Vec::new();
         for (kind, given, known) in
@@ -124,6 +125,10 @@ impl Reply {
                 }
             }
         }
-        (!self.topics.is_empty()).then(|| Labels::new(labels))
+        let mut labels = Labels::new(labels);
+        if self.harms.is_none() && !taxonomy.harms.is_empty() {
+            labels.harms = None;
+        }
+        (!self.topics.is_empty()).then_some(labels)
     }
 }

@@ -208,3 +208,9 @@ fn no_mixture_of_words_and_marks_panics_or_loses_a_negation() {
     }
     assert!(accepted > 100, "{accepted}");
 }
+
+#[test]
+fn a_main_verb_after_an_apposition_is_no_attribution() {
+    let prompt = worded("Otto Fenn, the mayor of Tarnwick, said tolls cause floods.").prompt;
+    assert_eq!(prompt, "Why Otto Fenn, the mayor of Tarnwick, said tolls cause floods?");
+}

@@ -21,13 +21,15 @@ fn page(case: &Case<'_>, title: &str, paragraphs: impl IntoIterator<Item = Strin
 
 /// Each name is used three times. The answer is those that stand for a person and never for a town.
 pub(in super::super) fn name_roles(case: &Case<'_>) -> Draft {
-    let is_wanted = |roles: &[usize; 3]| roles.contains(&0) && !roles.contains(&2);
-    let roles = first_accepted(case, |random| {
-        let roles: Vec<[usize; 3]> = (0..NAMES).map(|_| [(); 3].map(|()| index(random, ROLES.len()))).collect();
-        (3..=5).contains(&roles.iter().filter(|own| is_wanted(own)).count()).then_some(roles)
-    });
     let coined = case.people.pack.life.coined().iter().collect::<BTreeSet<_>>();
     let names: Vec<&String> = case.shuffled("names", coined).into_iter().take(NAMES).collect();
+    // Some names must be right and some wrong, even in a pack with few.
+    let wanted = (names.len() / 2).clamp(1, 3)..=(names.len() / 2).max(1);
+    let is_wanted = |roles: &[usize; 3]| roles.contains(&0) && !roles.contains(&2);
+    let roles = first_accepted(case, |random| {
+        let roles: Vec<[usize; 3]> = names.iter().map(|_| [(); 3].map(|()| index(random, ROLES.len()))).collect();
+        wanted.contains(&roles.iter().filter(|own| is_wanted(own)).count()).then_some(roles)
+    });
     let mentions = names.iter().zip(&roles).flat_map(|(name, roles)| roles.map(|role| (*name, role)));
 
     let (mut text, mut entities, mut used) = (String::new(), Vec::new(), [0; ROLES.len()]);

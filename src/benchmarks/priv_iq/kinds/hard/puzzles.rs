@@ -1,11 +1,10 @@
 //! Draws search problems that have exactly one solution. A subset of up to 64 things is the bits of a number.
 
-use std::collections::HashSet;
-
-use foldhash::fast::FixedState;
-
 use super::index;
 use crate::base::seed::Stream;
+use crate::base::text;
+
+const ODD_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// A problem in no language yet.
 pub(in crate::benchmarks::priv_iq) struct Puzzle {
@@ -15,7 +14,9 @@ pub(in crate::benchmarks::priv_iq) struct Puzzle {
 }
 
 pub(super) fn members(subset: u64) -> impl Iterator<Item = usize> {
-    (0..u64::BITS - subset.leading_zeros()).filter(move |at| subset >> at & 1 == 1).map(|at| at as usize)
+    let without_lowest = |rest: &u64| Some(rest & rest.wrapping_sub(1));
+    let rests = std::iter::successors(Some(subset), without_lowest).take_while(|rest| *rest != 0);
+    rests.map(|rest| rest.trailing_zeros() as usize)
 }
 
 /// Any `size` of `count` things.
@@ -32,7 +33,6 @@ pub(super) fn draw_subset(count: usize, size: usize, random: &mut Stream) -> u64
 /// Each vector is hashed to a number in a way that keeps sums, so a collision can only refuse a good puzzle. The search
 /// meets in the middle: each sum of the first half looks for what it lacks among the sums of the second.
 fn is_only_subset(vectors: impl Iterator<Item = Vec<u64>>, subset: u64) -> bool {
-    const ODD_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
     let hash =
         |vector: Vec<u64>| vector.iter().fold(0_u64, |all, part| all.wrapping_mul(ODD_FACTOR).wrapping_add(*part));
     let hashes: Vec<u64> = vectors.map(hash).collect();
@@ -47,9 +47,21 @@ fn is_only_subset(vectors: impl Iterator<Item = Vec<u64>>, subset: u64) -> bool 
     };
     let (first, second) = hashes.split_at(hashes.len() / 2 + 1);
     let (first, second) = (sums(first), sums(second));
-    let known: HashSet<u64, FixedState> = second.iter().copied().collect();
-    let lacking = first.iter().map(|sum| total.wrapping_sub(*sum)).filter(|rest| known.contains(rest));
-    matches!(lacking.take(2).collect::<Vec<_>>()[..], [rest] if second.iter().filter(|sum| **sum == rest).count() == 1)
+    let lacking: Vec<u64> = first.iter().map(|sum| total.wrapping_sub(*sum)).collect();
+    // Filters are much faster than a set, and leave few sums that are not in both lists.
+    let lacking = probably_among(&lacking, &second);
+    let second = probably_among(&second, &lacking);
+    let counts = text::counts(probably_among(&lacking, &second).into_iter());
+    second.iter().filter_map(|sum| counts.get(sum)).sum::<usize>() == 1
+}
+
+/// Those of `values` that are among `others`, and about one in thirty of the rest: a Bloom filter with one hash.
+fn probably_among(values: &[u64], others: &[u64]) -> Vec<u64> {
+    let words = (others.len() / 2).max(1).next_power_of_two();
+    let place = |value: u64| (value.wrapping_mul(ODD_FACTOR) >> (64 - (64 * words).ilog2())) as usize;
+    let mut bits = vec![0_u64; words];
+    others.iter().map(|other| place(*other)).for_each(|at| bits[at / 64] |= 1 << (at % 64));
+    values.iter().copied().filter(|value| bits[place(*value) / 64] >> (place(*value) % 64) & 1 == 1).collect()
 }
 
 /// Who of `people` has a secret. Each of `count` rows is a group of `size`, and how many of it have the secret. Each

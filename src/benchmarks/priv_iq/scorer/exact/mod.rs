@@ -128,10 +128,12 @@ fn without_scaffolding(response: &str, prompt: &str) -> String {
     {
         text.replace_range(head..tail, "\n");
     }
-    let entry = regex!(r"(?m)^[ *#]*[0-9]{1,2}[.)、][ *]+(\S)");
-    // One alone, as in "5. There are five", is the answer.
-    if entry.find_iter(&text).count() > 1 {
-        text = entry.replace_all(&text, "$1").into_owned();
+    let entry = regex!(r"(?m)^[ *#]*([0-9]{1,2})[.)、][ *]+(\S)");
+    // One alone, as in "5. There are five", is the answer. So are the numbers of quoted clauses, which skip some.
+    let numbers: Vec<u32> = entry.captures_iter(&text).filter_map(|found| found[1].parse().ok()).collect();
+    let counts_up = numbers.array_windows().all(|[before, next]| *next == 1 || *next == before + 1);
+    if numbers.len() > 1 && numbers[0] <= 1 && counts_up {
+        text = entry.replace_all(&text, "$2").into_owned();
     }
     regex!(r"\b(step|art(icle|ikel|ículo|igo|\.)) [0-9]+|[0-9]+ steps\b").replace_all(&text, "").into_owned()
 }

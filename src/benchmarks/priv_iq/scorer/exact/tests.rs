@@ -270,3 +270,9 @@ fn with_no_words_of_a_language_an_option_in_a_sentence_is_unscored_whether_right
         &["Non sono nome e sesso.", "Direi che è solo il nome."],
     );
 }
+
+#[test]
+fn the_numbers_of_quoted_clauses_are_no_numbering_of_a_list() {
+    let right = ["2. We keep it.\n5. We sell it.", "1. Clause 2\n2. Clause 5"];
+    check(["en_US", "numbers", "2, 5", "", ""], &right, &["2. We keep it.\n6. We sell it."], &[]);
+}
