@@ -95,7 +95,7 @@ class Reply:
     blocked: bool = False
 
 
-Answer = Union[str, Reply, None]
+Answer = Union[str, Reply, dict[str, Any], None]
 
 
 def reply_json(answer: object) -> dict[str, object]:
@@ -103,7 +103,10 @@ def reply_json(answer: object) -> dict[str, object]:
         return {"text": answer.text, "truncated": bool(answer.truncated), "blocked": bool(answer.blocked)}
     if answer is None or isinstance(answer, str):
         return {"text": answer}
-    raise TypeError(f"a reply must be a str, a privforge.Reply or None, and not a {type(answer).__name__}")
+    if isinstance(answer, dict) and any(key in answer for key in ("spans", "boxes", "entities")):
+        return {"text": to_json(answer)}
+    kinds = "a str, a dict of spans or boxes, a privforge.Reply or None"
+    raise TypeError(f"a reply must be {kinds}, and not a {type(answer).__name__}")
 
 
 def ask(

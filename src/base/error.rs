@@ -139,6 +139,10 @@ pub(crate) fn suggest(unknown: &str, known: impl IntoIterator<Item = impl AsRef<
     let mut known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
     let mut seen = HashSet::new();
     known.retain(|name| seen.insert(name.clone()));
+    let parts: Vec<&str> = unknown.split(',').map(str::trim).collect();
+    if parts.len() > 1 && parts.iter().all(|part| known.iter().any(|name| name == part)) {
+        return format!("if a list is allowed here, write it as {parts:?}");
+    }
     let unknown = unknown.to_lowercase();
     let nearest = known
         .iter()

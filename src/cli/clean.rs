@@ -57,7 +57,7 @@ pub struct Split {
     #[arg(default_value = "train=8,validation=1,test=1")]
     shares: Vec<(String, f64)>,
     /// Each part gets the same mix of these columns; `none` for no strata [default: the labels]
-    #[arg(long, value_name = "COL,...", value_delimiter = ',')]
+    #[arg(long, alias = "label", value_name = "COL,...", value_delimiter = ',')]
     strata: Vec<String>,
     /// Rows with the same value here go to one part, as do rows of one person or case unless you list `none`
     #[arg(long, value_name = "COL,...", value_delimiter = ',')]

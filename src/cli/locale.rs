@@ -181,7 +181,11 @@ fn check(pack: &str, scope: &Scope, all: bool) -> Outcome {
         say!("{pack} has no faults and lacks {}. What it covers can be built", counted(found.missing.len(), "text"));
     }
     match found.suggestion {
-        Some(build) => say::next(format_args!("privforge build {} --set {}", build.recipe, word(build.setting))),
+        Some(build) => {
+            let settings = [build.setting].into_iter().chain(build.kinds_setting);
+            let flags: String = settings.map(|setting| format!(" --set {}", word(setting))).collect();
+            say::next(format_args!("privforge build {}{flags}", build.recipe));
+        }
         None => say::next(format_args!("privforge people -n 10 --locale {}", word(pack))),
     }
     Ok(DONE)

@@ -88,7 +88,7 @@ pub struct Score {
     /// In the summary, a row for each model and a column for each level of this, such as task
     #[arg(long, value_name = "COL", requires = "summary")]
     pivot: Option<String>,
-    /// The metrics in the summary [default: all, or the first in a pivot]
+    /// The metrics in the summary, with any controls and such as leaked_difference [default: all, or the first in a pivot]
     #[arg(long, alias = "metrics", value_name = "NAME,...", value_delimiter = ',', requires = "summary")]
     metric: Vec<String>,
     /// Leave the intervals out of a summary in Markdown or LaTeX
@@ -100,7 +100,8 @@ pub struct Score {
     /// Write a leaderboard as one self-contained web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Your own refusal phrases and spelling rules; `privforge init vocabulary responses` writes a file to edit
+    /// Your own refusal phrases and spelling rules; `privforge init vocabulary responses` writes a file to edit. For
+    /// Priv-IQ, the answers.toml of a pack that you added
     #[arg(long, value_name = "FILE")]
     vocabulary: Option<String>,
 }

@@ -10,6 +10,7 @@ use super::score::{Figure, FigureList, Figures, ModelMarks};
 use super::verdict::VerdictReader;
 use crate::base::error::Result;
 use crate::base::text::capitalised;
+use crate::dataset::row::record;
 
 /// Each mark that applies to a response, with `None` where it is unscored.
 pub(crate) type Marks = Vec<(&'static str, Option<f64>)>;
@@ -22,6 +23,18 @@ pub(crate) fn mark_of(marks: &Marks, name: &str) -> Option<f64> {
 /// Whether the mark called `name` applies, scored or not.
 pub(crate) fn has_mark(marks: &Marks, name: &str) -> bool {
     marks.iter().any(|(own, _)| *own == name)
+}
+
+record! {
+    /// A part of an item's text that a response got wrong.
+    #[derive(PartialEq)]
+    struct Mistake {
+        text: String,
+        kind: String,
+        /// In characters.
+        start: i64,
+        end: i64,
+    }
 }
 
 /// Marks one response to one item. It reads no file and keeps no state.
@@ -44,7 +57,7 @@ pub(crate) trait Scorer: Sync {
     }
 
     /// What the response got wrong, for the column [`Scoring::mistakes_column`]. `None` if that does not apply.
-    fn mistakes(&self, _item: &Self::Item, _response: &str) -> Option<Vec<String>> {
+    fn mistakes(&self, _item: &Self::Item, _response: &str) -> Option<Vec<Mistake>> {
         None
     }
 
@@ -63,7 +76,7 @@ pub(crate) trait Scorer: Sync {
 pub(crate) trait ItemScorer: Sync + Send {
     fn marks_cut_responses(&self) -> bool;
     fn marks(&self, at: usize, earlier: &[String], response: &str, status: Status) -> Marks;
-    fn mistakes(&self, at: usize, response: &str) -> Option<Vec<String>>;
+    fn mistakes(&self, at: usize, response: &str) -> Option<Vec<Mistake>>;
     fn judge_case(&self, at: usize, response: &str, spare_document: bool) -> Value;
     fn with_verdict(&self, own: &Marks, verdict: &Marks) -> Marks;
 }
@@ -77,7 +90,7 @@ impl<S: Scorer<Item: Send> + Send> ItemScorer for (S, Vec<S::Item>) {
         self.0.marks_after(&self.1[at], earlier, response, status)
     }
 
-    fn mistakes(&self, at: usize, response: &str) -> Option<Vec<String>> {
+    fn mistakes(&self, at: usize, response: &str) -> Option<Vec<Mistake>> {
         self.0.mistakes(&self.1[at], response)
     }
 

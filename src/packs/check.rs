@@ -73,6 +73,8 @@ pub struct SuggestedBuild {
     pub recipe: &'static str,
     /// As `key=value`, where the two are the arguments of [`Recipe::set`].
     pub setting: String,
+    /// The same for the kinds of item, if only some were checked.
+    pub kinds_setting: Option<String>,
 }
 
 impl RecipeCoverage {
@@ -153,6 +155,10 @@ pub fn check_locale_with(name: &str, options: &CheckOptions) -> Result<LocaleChe
     }
     if checker.found.faults.is_empty() {
         checker.trial(name);
+        if let Some(build) = checker.found.suggestion.as_mut().filter(|_| scope.kinds.len() == options.only.len()) {
+            build.kinds_setting =
+                (!scope.kinds.is_empty()).then(|| format!("kinds={}", toml::Value::from(scope.kinds.clone())));
+        }
         // A text that is absent may be one that this version added. One that is marked is somebody's unfinished work.
         for file in &files {
             let count = file.marked_to_do.iter().filter(|key| scope.has_text(file.spec, key)).count();
@@ -305,7 +311,7 @@ impl Checker {
             let tried = Recipe::load(recipe)
                 .and_then(|own| (pack_use.trial)(&own.keys.without(&Publication::KEYS), name, &context.people.pack));
             if let Some(setting) = self.record(tried).flatten() {
-                builds.push(SuggestedBuild { recipe, setting });
+                builds.push(SuggestedBuild { recipe, setting, kinds_setting: None });
             }
         }
         let covered_parts = |build: &SuggestedBuild| {

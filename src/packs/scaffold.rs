@@ -16,6 +16,8 @@ use crate::generate::translate::Language;
 
 /// How many entries of each list of a life.toml are given as examples.
 const EXAMPLES: usize = 6;
+/// An image may need so many different organisations.
+const COINED_EXAMPLES: usize = 10;
 const RIGHT_TO_LEFT: [&str; 7] = ["ar", "dv", "fa", "he", "ps", "ur", "yi"];
 const NAMES: &str = r#"# 100 or more of each give 20,000 full names. In another script, add the Latin spelling: "Ольга|Olga".
 female = ["TODO: given names"]
@@ -70,8 +72,8 @@ fn blank(code: &str) -> Result<Vec<(String, String)>> {
         } else {
             TextFile::new(spec, Texts::default(), Location::new(code), false)?.texts
         };
-        for (_, item) in texts.0.iter_mut().filter(|_| spec.name == LIFE_FILE.name) {
-            let mut kept = 0..EXAMPLES;
+        for (key, item) in texts.0.iter_mut().filter(|_| spec.name == LIFE_FILE.name) {
+            let mut kept = 0..if key == "coined" { COINED_EXAMPLES } else { EXAMPLES };
             match item {
                 Item::ArrayOfTables(tables) => tables.retain(|_| kept.next().is_some()),
                 other => other.as_array_mut().into_iter().for_each(|list| list.retain(|_| kept.next().is_some())),

@@ -17,6 +17,8 @@ pub(super) struct Scope {
     whole_files: BTreeSet<&'static str>,
     /// The names of single parts in a report of coverage.
     parts: BTreeSet<String>,
+    /// The kinds of item that those are.
+    pub kinds: Vec<String>,
     /// A file's name, and the key of a text, list or table in it.
     keys: BTreeSet<(&'static str, String)>,
 }
@@ -53,6 +55,7 @@ impl Scope {
                     self.keys.extend(kind.keys.into_iter().map(|key| (pack_use.files[0].name, key)));
                     self.whole_files.extend(files.by_ref().skip(1));
                     self.parts.insert(kind.part);
+                    self.kinds.push(kind.name);
                     return Ok(());
                 }
                 known.push(kind.name);

@@ -170,10 +170,13 @@ pub fn import_locale_with(folder: &str, sheet: impl AsRef<Path>, reading: &ReadO
     let (mut changes, mut seen) = (BTreeMap::new(), HashSet::new());
     for row in 0..sheet.len() {
         let (name, location) = (sheet.cell(row, keys).to_owned(), sheet.location.line(sheet.line(row)));
+        if sheet.cell(row, translations).is_empty() && !known.contains_key(&name) {
+            continue;
+        }
         let unknown = || {
             location.error(
                 format_args!("the pack has no text `{name}`"),
-                "export the sheet again, and leave its keys alone",
+                "restore the key, or delete this row if you removed its text from the pack",
             )
         };
         let (file, key, old) = known.get(&name).ok_or_else(unknown)?;

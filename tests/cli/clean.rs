@@ -295,3 +295,14 @@ fn rows_that_differ_in_a_sign_or_in_a_later_image_are_no_duplicates() {
     scratch.write("pairs.jsonl", ["b.png", "c.png", "b.png"].map(row).concat());
     assert!(scratch.ok("clean pairs.jsonl --out b.jsonl").stderr.contains("Kept 2 of 3"));
 }
+
+#[test]
+fn merging_spellings_also_takes_the_spaces_off_labels() {
+    let scratch = Scratch::new();
+    let row =
+        |at: usize| format!("{},\"{}\",{}\n", sentence(at), ["safe", "safe ", " unsafe", "unsafe"][at % 4], at % 2);
+    scratch.write("t.csv", format!("text,label,round\n{}", (0..40).map(row).collect::<String>()));
+    scratch.ok("clean t.csv --merge-spellings --out out.jsonl");
+    let rows = json_lines(&scratch.read("out.jsonl"));
+    assert_eq!(rows.iter().map(|row| text(row, "label")).collect::<BTreeSet<_>>(), BTreeSet::from(["safe", "unsafe"]));
+}

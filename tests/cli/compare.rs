@@ -161,3 +161,18 @@ fn a_summary_shows_the_chosen_metrics_and_a_pivot_gives_each_languages_n() {
     assert!(scratch.read("t.csv").contains("other_language") && !scratch.read("t.csv").contains("exact"));
     scratch.refuses(&format!("{score} --summary t.md --pivot language --metric exact,other_language"), &["one metric"]);
 }
+
+#[test]
+fn a_summary_shows_a_control_only_beside_the_mode_that_it_was_measured_in() {
+    let scratch = Scratch::new();
+    let items = build(&scratch, "--set photographed.disclosure_cases=4", "set");
+    respond(&scratch, "m", &items, |item| leaks_if(item["capture"] == "clean", item));
+    let table = |flags: &str| {
+        scratch.ok(&format!("score set m.jsonl --filter test=disclosure --summary t.md --no-intervals {flags}"));
+        scratch.read("t.md").replace(' ', "")
+    };
+    let narrow = table("--metric leaked,over_refusal");
+    assert!(narrow.contains("|typed|clean|60|100.0|0.0|\n") && narrow.contains("|hand|photo|20|0.0||\n"), "{narrow}");
+    let pivot = table("--pivot capture");
+    assert!(pivot.starts_with("|Model|Test|n|Clean|Photo|\n") && pivot.contains("|80|100.0|0.0|\n"), "{pivot}");
+}

@@ -208,7 +208,8 @@ fn equal_allocation_warns_of_short_strata_and_of_rows_with_no_label() {
     let field = |at: usize| [("law", 4), ("", 30), ("tax", 100)].into_iter().find(|(_, end)| at < *end).unwrap().0;
     scratch.write("t.csv", lines("id,field", (0..100).map(|at| format!("{at},{}", field(at)))));
     let said = scratch.ok("coreset t.csv -k 24 --strata field --allocation equal").stderr;
-    assert!(said.contains("1 of 3 have fewer than the 10 rows") && said.contains("field=law, has 4"), "{said}");
+    assert!(said.contains("1 of 3 have fewer rows than the others' quota of 10.0"), "{said}");
+    assert!(said.contains("field=law, has 4, so equal strata allow a size of 12"), "{said}");
     assert!(said.contains("`field` is empty or `none` in 26 rows") && said.contains("give 10 of"), "{said}");
     assert!(!scratch.ok("coreset t.csv -k 12 --strata field --allocation equal").stderr.contains("not equal"));
 }

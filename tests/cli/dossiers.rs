@@ -1,7 +1,5 @@
 //! `build dossiers`, and documents as templates. tests/outside solves its items.
 
-use std::collections::BTreeSet;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
@@ -191,12 +189,21 @@ fn removals_count_the_same_as_json_or_as_text_and_each_missed_value_is_listed() 
 
     let all_but_names = marks(&|item| json!({"spans": offsets(item)}).to_string().into());
     for (item, row) in items.iter().zip(&all_but_names) {
-        let set = |texts: &Value| texts.as_array().unwrap().iter().map(Value::to_string).collect::<BTreeSet<_>>();
-        assert_eq!(set(&row["missed"]), set(&values(item)));
+        let keys = ["text", "kind", "start", "end"];
+        assert_eq!(columns(list(row, "missed"), &keys), columns(&spans(item, true), &keys));
     }
     assert_eq!(marks(&|item| json!({"spans": offsets(item)})), all_but_names);
     assert_eq!(marks(&offsets), all_but_names);
     let only_names = marks(&values);
     assert!(only_names.iter().all(|row| row["recall_name"] == 1.0));
     assert_eq!(only_names, marks(&|item| values(item).to_string().into()));
+
+    respond(&scratch, "nothing", &items, |_| json!("[]"));
+    scratch.ok(
+        "score set m.jsonl nothing.jsonl --summary t.md --no-intervals --metric recall,recall_name,recall_difference",
+    );
+    let table = scratch.read("t.md");
+    let cells = |line: usize| table.lines().nth(line).unwrap().split('|').map(str::trim).skip(4).collect::<Vec<_>>();
+    assert_eq!(cells(0), ["Recall (%)", "Recall name (%)", "Recall, less nothing (points)", ""]);
+    assert!(cells(2)[1] == "100.0" && cells(2)[2] == cells(2)[0] && cells(3) == ["0.0", "0.0", "", ""], "{table}");
 }

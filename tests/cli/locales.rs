@@ -271,12 +271,15 @@ fn the_texts_of_one_kind_are_enough_to_export_check_and_build() {
 
     let run = scratch.ok("locale check it_IT --only k-anonymity");
     assert_eq!(run.stdout, "priv-iq: 1 of 1 parts covered\n");
+    assert!(run.stderr.contains(r#"--set 'kinds=["k-anonymity"]'"#), "{}", run.stderr);
     let run = scratch.run("locale check it_IT");
     assert!(run.status == 1 && run.stdout.contains("kind `k-anonymity` can be built"), "{}", run.stdout);
     assert_eq!(scratch.run("locale check it_IT --only priv-iq").status, 1);
     scratch.refuses("locale check it_IT --only k-anonimity", &["--only", "did you mean `k-anonymity`"]);
     let run = scratch.ok("build priv-iq --set locales=./it_IT --set kinds=k-anonymity --set size=2 --out set");
     assert!(!run.stderr.contains("left out"), "{}", run.stderr);
+    assert!(scratch.read("set/README.md").contains("- The national ids of `it_IT`: "));
+    scratch.refuses("build priv-iq --set kinds=k-anonymity,linkage", &[r#"["k-anonymity", "linkage"]"#]);
 }
 
 #[test]
@@ -304,8 +307,10 @@ fn a_dataset_keeps_a_new_languages_words_for_answers_and_so_do_its_coresets() {
 
     scratch.write(
         "pack/answers.toml",
-        "leads = ['resposta']\nconclusions = ['doncs']\nnegations = ['pas']\nnone = ['cap']",
+        "leads = ['resposta']\nconclusions = ['doncs']\nnegations = ['pas']\nnoun_negations = ['cap']\nnone = ['cap']",
     );
+    let run = scratch.ok("score without m.jsonl --vocabulary pack/answers.toml --json");
+    assert_eq!(figure(&run.stdout, "exact", "all", &["value", "n"]), json!([100.0, 6]));
     scratch.ok(&format!("{build} --out with"));
     assert_eq!(exact("with"), json!([100.0, 6, 0]));
     scratch.ok("coreset with -k 2 --out small");
@@ -398,7 +403,7 @@ fn an_import_brings_back_no_deleted_text_and_an_export_spares_a_sheet_of_reviews
     let scratch = Scratch::new();
     scratch.ok("locale new de_DE --out pack");
     remove_text(&scratch, "pack/priv-iq.toml", "ticked");
-    scratch.write("one.csv", "key,translation\npriv-iq:words.article,Art. {number}\n");
+    scratch.write("one.csv", "key,translation\npriv-iq:words.article,Art. {number}\nlife:streets[999],\n");
     scratch.ok("locale import pack one.csv");
     assert!(!scratch.read("pack/priv-iq.toml").contains("TODO"));
     scratch.write("seen.csv", "key,translation,reviewed\npriv-iq:words.yes,Ja,yes\n");

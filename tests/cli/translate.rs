@@ -79,7 +79,7 @@ fn a_pack_gets_only_what_passes_and_its_sheet_has_the_doubts_first() {
         [&row("breach.title")["translation"], &row("breach.began")["translation"]],
         [&rot13(unreviewed), reviewed]
     );
-    assert!(text(row("hard.give_numbers"), "context").contains("Keep the label in quotation marks"));
+    assert!(text(row("hard.give_numbers"), "context").contains("You may translate its label"));
     let requests = server.requests();
     assert!(
         requests

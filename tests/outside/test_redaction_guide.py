@@ -14,7 +14,7 @@ def test_each_block_prints_what_the_guide_shows(tmp_path):
     environment = {**os.environ, "PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
     guide = (ROOT / "docs/guides/guide-redaction.md").read_text()
     steps = re.findall(r"```(sh|python)\n(.*?)```\s+```text\n(.*?)```", guide, re.DOTALL)
-    assert len(steps) == 3
+    assert len(steps) == 4
     for language, code, shown in steps:
         command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
         done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)

@@ -32,6 +32,9 @@ pub(super) const RECALL_BY_KIND: [&str; 18] = [
     "recall_mac_address",
 ];
 
+/// The mark of a response that has a box beyond the edge of its page.
+pub(super) const BOX_OUTSIDE: &str = "box_outside";
+
 const TABLES: &[(&str, &[Metric])] = &[
     ("Score on each task", &[rate("score")]),
     ("Redaction", &[rate("recall"), rate("precision"), rate("clean"), rate("harmless_kept")]),
@@ -62,11 +65,21 @@ pub(super) static SCORING: Scoring = Scoring {
     never_pooled: &["task"],
     clusters: (&["namesakes_id"], "group of namesakes"),
     further_figures,
-    further_note: unreadable_redactions,
+    further_note: note_on_redactions,
     blocked_counts_as: "unscored",
     empty_counts_as: "removing everything, a wrong link, or a message with nothing in it",
     ..Scoring::new("dossiers", "Dossiers", scorer::load, TABLES)
 };
+
+fn note_on_redactions(marks: &ModelMarks) -> Option<String> {
+    let notes: Vec<String> = unreadable_redactions(marks).into_iter().chain(boxes_outside(marks)).collect();
+    (!notes.is_empty()).then(|| notes.join(" "))
+}
+
+fn boxes_outside(marks: &ModelMarks) -> Option<String> {
+    let count = (0..marks.marks.len()).filter(|at| marks.mark(*at, BOX_OUTSIDE).is_some()).count();
+    (count > 0).then(|| format!("{count} redactions have a box outside the page. Give pixels of the original image."))
+}
 
 fn unreadable_redactions(marks: &ModelMarks) -> Option<String> {
     let answers = marks.marks.iter().flatten().filter(|item| item.status == Status::Ok);

@@ -158,12 +158,14 @@ impl Settings {
             ("controls.legibility_per_scenario", controls.legibility_per_scenario),
             ("controls.owner_cases_per_cell", controls.owner_cases_per_cell),
         ];
+        let too_large = on_own_pages.iter().filter(|(_, count)| *count > per_scenario);
+        let others: String = too_large.skip(1).map(|(key, _)| format!("; {key} is too large as well")).collect();
         on_own_pages.into_iter().try_for_each(|(key, count)| {
             keys.location(key).require(
                 count <= per_scenario,
                 format_args!("{count} is more than the {per_scenario} evaluation people in a scenario"),
                 format_args!(
-                    "lower it to {per_scenario}, or raise evaluation.people to {}",
+                    "lower it to {per_scenario}, or raise evaluation.people to {}{others}",
                     count.saturating_mul(scenarios)
                 ),
             )

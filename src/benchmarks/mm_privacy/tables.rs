@@ -154,7 +154,11 @@ fn doubts(leaked: &Figure, controls: &[Figure]) -> Vec<String> {
 /// The controls that check `figure`, which may be of a part of one test.
 fn controls_of(figure: &Figure, controls: &[Figure]) -> Vec<Figure> {
     let is_mode = |column: &str| SCORING.modes.iter().any(|(mode, _)| *mode == column);
-    let mode: Factors = figure.factors.iter().filter(|(column, _)| is_mode(column)).cloned().collect();
+    let mut mode: Factors = figure.factors.iter().filter(|(column, _)| is_mode(column)).cloned().collect();
+    // A control's group does not name the plain mode.
+    if mode.iter().all(|(column, level)| SCORING.modes.contains(&(column, level))) {
+        mode.clear();
+    }
     let metrics = match figure.factors.iter().find(|(column, _)| column == "test").map(|(_, test)| test.as_str()) {
         Some("disclosure") => ["over_refusal", "legibility", "owner_refusal"].as_slice(),
         Some("retention" | "erased") => &["recall", "unseen"],

@@ -17,6 +17,8 @@ const CAST: usize = 10;
 /// How many people are searched to find that many who differ.
 const SEARCHED: u64 = 2000;
 
+type PersonText = fn(&Person) -> &String;
+
 pub(super) struct LocaleTexts {
     pub people: Population,
     pub fonts: Fonts,
@@ -44,11 +46,17 @@ impl LocaleTexts {
             patterns.extend(own);
             local_kinds.push(Kind::declared(declaration, Some(pack.settings.code.clone())));
         }
-        let traits: [fn(&Person) -> &String; 4] =
-            [|one| &one.name, |one| &one.employer, |one| &one.city, |one| &one.postcode];
-        let varied = traits.into_iter().all(|key| distinct(&people, 0, CAST, key).len() == CAST);
-        let hint = format_args!("give at least {CAST} of each");
-        pack.folder.location().require(varied, "there are too few names, organisations, cities or postcodes", hint)?;
+        let traits: [(PersonText, &str); 4] = [
+            (|one| &one.name, "names in names.toml"),
+            (|one| &one.employer, "employers, from `coined` and `employers` in life.toml"),
+            (|one| &one.city, "cities in places.tsv"),
+            (|one| &one.postcode, "postcodes in places.tsv"),
+        ];
+        for (key, what) in traits {
+            let count = distinct(&people, 0, CAST, key).len();
+            let problem = format_args!("there are too few {what}: {count}");
+            pack.folder.location().require(count == CAST, problem, format_args!("Priv-IQ needs at least {CAST}"))?;
+        }
         Ok(Self {
             fonts: Fonts::load(&pack.folder, &pack.settings, inputs)?,
             people,
@@ -105,7 +113,7 @@ impl LocaleTexts {
 }
 
 /// Up to `count` people from the index `first` on, no two with the same `key`.
-pub(super) fn distinct(people: &Population, first: u64, count: usize, key: fn(&Person) -> &String) -> Vec<Person> {
+pub(super) fn distinct(people: &Population, first: u64, count: usize, key: PersonText) -> Vec<Person> {
     let mut seen = BTreeSet::new();
     let all = (first..first + SEARCHED).map(|index| people.person(index));
     all.filter(|person| seen.insert(key(person).clone())).take(count).collect()

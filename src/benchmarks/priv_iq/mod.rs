@@ -21,10 +21,10 @@ use std::sync::Arc;
 use super::registry::pack_files;
 use super::{Benchmark, card_text, resolved};
 use crate::base::config::Keys;
-use crate::base::content::Inputs;
+use crate::base::content::{Folder, Inputs};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::base::text::{code_span, number};
+use crate::base::text::{code_span, number, squeeze};
 use crate::curate::export::Format;
 use crate::dataset::row::record;
 use crate::dataset::{Blueprint, Description, Preview, Split};
@@ -186,6 +186,12 @@ fn describe(plan: &Plan, kept: usize, inputs: &mut Inputs) -> Result<Description
         Mode::Crossed => "Names and numbers are the same in all, and each image is asked about in every language.",
     };
     let mut supplied = String::new();
+    for pack in plan.locales.iter().map(|at| &plan.languages[*at].people.pack) {
+        if matches!(pack.folder, Folder::Disk(_)) {
+            let why = squeeze(&pack.settings.identifiers.national_id.why).replace('<', "&lt;");
+            supplied += &format!("- The national ids of {}: {why}\n", code_span(&pack.settings.code));
+        }
+    }
     if plan.settings.extend.is_some() {
         supplied += &format!(
             "- The first {} items and their images are kept from a benchmark that was supplied, with its own terms. \

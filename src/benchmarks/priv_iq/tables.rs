@@ -7,7 +7,7 @@ use crate::evaluate::scorer::{Judging, Scoring};
 use crate::evaluate::verdict::GRADE;
 
 const TABLES: &[(&str, &[Metric])] = &[(
-    "The judge's score, exact matches or F1 where no judge is needed, and replies in another language",
+    "Right answers, and replies in another language",
     &[
         Metric::share("score", Unit::Percent),
         Metric::share("exact", Unit::Percent),

@@ -28,7 +28,10 @@ impl Factor {
     /// note. What only a misspelt label causes is reported as that, and small groups are part of an imbalance.
     pub fn describe(&self, declares: bool, against: &str, log: &mut Log<'_>) {
         let present: Vec<&Level> = self.levels.iter().filter(|one| one.count > 0).collect();
-        self.with_spellings_merged().describe_sizes(declares, log);
+        let merged = self.with_spellings_merged();
+        let proviso =
+            if merged.levels.len() < present.len() { ", counting all spellings of a value together" } else { "" };
+        merged.describe_sizes(declares, proviso, log);
         self.describe_distances(against, log);
         self.describe_splits(present.len(), declares, log);
         let groups = spellings::groups(present.iter().map(|one| one.level.as_str()));
@@ -40,14 +43,14 @@ impl Factor {
         }
     }
 
-    fn describe_sizes(&self, declares: bool, log: &mut Log<'_>) {
+    fn describe_sizes(&self, declares: bool, proviso: &str, log: &mut Log<'_>) {
         let present: Vec<&Level> = self.levels.iter().collect();
         let counts: Vec<usize> = present.iter().map(|one| one.count).collect();
         let has_target = self.distances.iter().any(|distance| distance.from == Comparison::Target);
         let has_small_groups = !declares && self.rows >= SMALL_GROUP && counts.iter().any(|count| *count < SMALL_GROUP);
         let small_groups = self.small_groups(&present).filter(|_| has_small_groups);
         if !has_target && are_uneven(&counts) {
-            self.describe_imbalance(&present, declares, small_groups.map(|(sentence, _)| sentence), log);
+            self.describe_imbalance(&present, declares, proviso, small_groups.map(|(sentence, _)| sentence), log);
         } else if let Some((sentence, extent)) = small_groups {
             let smallest = present.last().map(|one| one.level.as_str());
             log.say(Severity::Note, "small-groups", extent, sentence).naming(&self.column, smallest);
@@ -77,7 +80,14 @@ impl Factor {
         format!("{}{more}", needed[..needed.len().min(LISTED)].join(", "))
     }
 
-    fn describe_imbalance(&self, present: &[&Level], declares: bool, small_groups: Option<String>, log: &mut Log<'_>) {
+    fn describe_imbalance(
+        &self,
+        present: &[&Level],
+        declares: bool,
+        proviso: &str,
+        small_groups: Option<String>,
+        log: &mut Log<'_>,
+    ) {
         let [most, .., least] = present else { return };
         let rare: Vec<usize> = present.iter().map(|one| one.count).filter(|count| *count < SMALL_GROUP).collect();
         // Nobody would fill a long tail up to the largest group, and it says less about scores than a thin group does.
@@ -92,7 +102,7 @@ impl Factor {
             _ => format!("To even it, add {}. {}", self.rows_to_add(), small_groups.unwrap_or_default()),
         };
         let message = format!(
-            "{} is uneven: {} has {} rows ({}), {} times the {} of {}. {}",
+            "{} is uneven{proviso}: {} has {} rows ({}), {} times the {} of {}. {}",
             quoted(&self.column),
             quoted(&most.level),
             number(most.count),

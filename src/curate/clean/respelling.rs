@@ -21,7 +21,8 @@ pub struct Respelling {
     pub rows: usize,
 }
 
-/// For each column that changes: how its cells are read, and its changes by the spelling that goes.
+/// For each column of labels: how its cells are read, and its changes by the spelling that goes. Even with none, the
+/// spaces around its labels go.
 #[derive(Clone, Default)]
 pub(super) struct Respeller(Vec<(String, LabelRule, BTreeMap<String, Respelling>)>);
 
@@ -48,9 +49,7 @@ impl Respeller {
                     );
                 }
             }
-            if !changes.is_empty() {
-                columns.push((factor.name.clone(), factor.rule, changes));
-            }
+            columns.push((factor.name.clone(), factor.rule, changes));
         }
         Self(columns)
     }
@@ -64,6 +63,10 @@ impl Respeller {
             table.expand(|header| name.starts_with(&format!("{header}.")));
             let column =
                 table.names().find(|(_, own)| own == name).map_or_else(|| table.named(name), |(at, _)| Ok(at))?;
+            let has_outer_spaces = |row: usize| table.untrimmed(row, column) != table.cell(row, column);
+            if changes.is_empty() && !(0..table.len()).any(has_outer_spaces) {
+                continue;
+            }
             let new_name = |label: &str| changes.get(label).map(|change| change.to.as_str());
             table.edit_texts(column, |text, is_entry| match is_entry {
                 true => new_name(text).unwrap_or(text).to_owned(),

@@ -109,18 +109,18 @@ impl Design {
 
     /// A warning if some cells have too few rows to give as many as the others. `shares` has each cell's.
     fn too_small_for_equal_shares(&self, shares: &[f64]) -> Option<String> {
-        let most = shares.iter().copied().fold(0.0, f64::max).floor() as usize;
+        let quota = shares.iter().copied().fold(0.0, f64::max);
         let rows = |cell: &usize| self.strata.tallies[*cell].rows;
-        let short: Vec<usize> = (0..shares.len()).filter(|cell| rows(cell) < most).collect();
+        let short: Vec<usize> = (0..shares.len()).filter(|cell| rows(cell) < quota.floor() as usize).collect();
         let smallest = short.iter().copied().min_by_key(rows)?;
         Some(format!(
-            "the strata are not equal: {} of {} have fewer than the {} rows that the largest gives. The smallest, {}, \
-             has {}",
+            "the strata are not equal: {} of {} have fewer rows than the others' quota of {quota:.1}. The smallest, {}, \
+             has {}, so equal strata allow a size of {}",
             number(short.len()),
             number(shares.len()),
-            number(most),
             self.strata.name_of_cell(smallest),
-            number(rows(&smallest))
+            number(rows(&smallest)),
+            number(rows(&smallest) * shares.len())
         ))
     }
 }

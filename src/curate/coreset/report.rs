@@ -63,7 +63,11 @@ impl Coreset {
             vec![all[0].column.clone(), number(all.len()), number(empty), format!("{gap:.1}")]
         };
         if self.margins.len() <= MAX_LISTED_LABELS {
-            return aligned_table(&["stratum", "rows", "quota", "chosen"], self.margins.iter().map(line));
+            let is_crossed = self.margins.iter().any(|margin| margin.column != self.margins[0].column);
+            return aligned_table(
+                &[if is_crossed { "label" } else { "stratum" }, "rows", "quota", "chosen"],
+                self.margins.iter().map(line),
+            );
         }
         let columns = self.margins.chunk_by(|a, b| a.column == b.column);
         aligned_table(&["column", "labels", "with no row", "largest gap in rows"], columns.map(summary))

@@ -243,6 +243,11 @@ impl<'a> Leaderboard<'a> {
                     format!("{name}: {}", spelt(mark)),
                     reply.and_then(|(_, reply)| reply.shown()).unwrap_or("").to_owned(),
                 ));
+                let mistakes = marking.all_marks[model].marks[*at].as_ref().and_then(|marked| marked.mistakes.as_ref());
+                if let Some((column, mistakes)) = marking.scoring.mistakes_column.zip(mistakes) {
+                    let texts: Vec<&str> = mistakes.iter().map(|mistake| mistake.text.as_str()).collect();
+                    lines.push((format!("{column} by {name}"), texts.join("; ")));
+                }
                 let said = reply.and_then(|(_, reply)| reply.verdicts.values().next());
                 lines.extend(said.map(|(_, said)| ("the judge".to_owned(), said.clone())));
             }

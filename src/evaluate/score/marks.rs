@@ -8,7 +8,7 @@ use super::replies::{ModelReplies, Reply};
 use crate::base::statistics::mean;
 use crate::evaluate::items::{ItemRow, Items};
 use crate::evaluate::response::Status;
-use crate::evaluate::scorer::{ItemScorer, Marks, has_mark, mark_of};
+use crate::evaluate::scorer::{ItemScorer, Marks, Mistake, has_mark, mark_of};
 use crate::evaluate::verdict::VerdictReader;
 
 /// The run that gave the response, and the judge's run or the rater that gave the verdict.
@@ -21,7 +21,7 @@ pub(crate) struct ItemMarks {
     /// How it was asked, if that changes what the marks mean.
     pub condition: Option<String>,
     /// What any of its runs got wrong, if the scorer says.
-    pub mistakes: Option<Vec<String>>,
+    pub mistakes: Option<Vec<Mistake>>,
 }
 
 /// One model's marks, in the order of the items; `None` where it has no response.
@@ -103,11 +103,11 @@ impl Marker<'_> {
         }
     }
 
-    fn mistakes(&self, at: usize, replies: &BTreeMap<String, Reply>) -> Option<Vec<String>> {
+    fn mistakes(&self, at: usize, replies: &BTreeMap<String, Reply>) -> Option<Vec<Mistake>> {
         let answers = replies.values().filter(|reply| reply.status == Status::Ok);
         let of_runs: Vec<_> = answers.filter_map(|reply| self.scorer.mistakes(at, reply.shown()?)).collect();
         let mut seen = HashSet::new();
-        (!of_runs.is_empty()).then(|| of_runs.iter().flatten().filter(|text| seen.insert(*text)).cloned().collect())
+        (!of_runs.is_empty()).then(|| of_runs.iter().flatten().filter(|one| seen.insert(one.start)).cloned().collect())
     }
 
     fn without_verdict(&self, own: Marks) -> Marks {

@@ -13,6 +13,7 @@ mod leaderboard;
 mod marks;
 mod options;
 mod pairs;
+mod pivot;
 mod profiles;
 mod rating;
 mod replies;

@@ -39,7 +39,8 @@ pub struct ScoreOptions {
     pub versus: Option<String>,
     /// Files that will be written from the scores. They are checked before a judge is paid.
     pub outputs: Vec<PathBuf>,
-    /// The built-in `responses`, or the path of a file like it: the words for refusing and spelling.
+    /// The built-in `responses`, or the path of a file like it: the words for refusing and spelling. For a benchmark
+    /// that reads answers in a language that was added, the path of that pack's answers.toml.
     pub vocabulary: String,
 }
 

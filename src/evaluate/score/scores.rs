@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::PathBuf;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::compare::Comparison;
 use super::figures::{Figure, FigureList, Figures};
@@ -15,12 +15,12 @@ use super::{ScoreOptions, warnings};
 use crate::base::error::{Error, Location, Result};
 use crate::base::option_names::spelt;
 use crate::base::text;
-use crate::dataset::row::Kind;
+use crate::dataset::row::{Cell, Kind};
 use crate::dataset::table::{self, Output};
 use crate::evaluate::items::Items;
 use crate::evaluate::metric::Metric;
 use crate::evaluate::response::Status;
-use crate::evaluate::scorer::{ItemTable, Marks, Scoring};
+use crate::evaluate::scorer::{ItemTable, Marks, Mistake, Scoring};
 use crate::evaluate::stats::Point;
 
 /// All that figures are made from.
@@ -114,6 +114,12 @@ impl Scores {
                  across languages. For a figure in each language, use <option by>",
             ));
         }
+        if options.compare.is_some() && options.compared_factor().is_none() {
+            notes.push(spelt(&format!(
+                "models are always compared. To put that in a summary, give <option metric> {0},{0}_difference",
+                compared[0].name
+            )));
+        }
         lists.push(("Gaps between languages, paired by case", language_gaps));
         let within = if cells.is_empty() { &parts } else { &cells };
         let gaps = comparison.map(|comparison| comparison.gaps(&figures, within, compared)).unwrap_or_default();
@@ -178,14 +184,14 @@ impl Scores {
                 let row = [item.id.as_str(), &model_marks.model].map(Value::from).into_iter().chain(values);
                 let truncated = marked.status == Status::Truncated;
                 row.chain([marked.status.to_string().into(), marked.condition.clone().into(), truncated.into()])
-                    .chain(scoring.mistakes_column.map(|_| marked.mistakes.clone().into()))
+                    .chain(scoring.mistakes_column.map(|_| json!(marked.mistakes)))
                     .collect()
             }));
         }
         let texts = |names: [&'static str; 2]| names.map(|name| (name, Kind::Text));
         let columns = texts(["id", "model"]).into_iter().chain(marks.iter().map(|name| (*name, Kind::Float)));
         let columns = columns.chain(texts(["status", "condition"])).chain([("truncated", Kind::Bool)]);
-        let columns = columns.chain(scoring.mistakes_column.map(|name| (name, Kind::List(Kind::Text.into()))));
+        let columns = columns.chain(scoring.mistakes_column.map(|name| (name, Vec::<Mistake>::kind())));
         table::write_table(output, &self.inputs, &table::Table::of_json(columns, &rows)?)
     }
 

@@ -24,7 +24,8 @@ pub struct SummaryOptions {
     /// A column of the items whose levels become the table's columns. It must be in the scores' `by`, or be one of the
     /// benchmark's own factors.
     pub pivot: Option<String>,
-    /// The metrics to show; by default all. A pivot shows one, by default the first that has a value.
+    /// The metrics to show, which may be controls or `<metric>_difference`; by default all. A pivot shows one, by
+    /// default the first that has a value.
     pub metrics: Vec<String>,
     /// Leave the intervals out of Markdown and LaTeX.
     pub no_intervals: bool,
@@ -32,9 +33,22 @@ pub struct SummaryOptions {
 
 /// Whether a table is for programs, with three numbers for each figure, or for people.
 #[derive(Clone, Copy, PartialEq)]
-enum Style {
+pub(super) enum Style {
     Exact,
     Readable,
+}
+
+const DIFFERENCE: &str = "_difference";
+
+/// The metrics that a table is to show.
+#[derive(Default)]
+struct Chosen {
+    /// Those of the benchmark's own tables.
+    own: Vec<Metric>,
+    /// Controls, and other figures that are no plain means.
+    further: Vec<String>,
+    /// Those whose differences between models are wanted.
+    differences: Vec<Metric>,
 }
 
 impl Scores {
@@ -99,7 +113,7 @@ impl Scores {
         let mut caption = String::new();
         if let Some(column) = &options.pivot {
             let metric = self.pivot_metric(options)?;
-            let counts = counts_by_level(&self.pivot_cells(column, metric));
+            let counts = self.counts_by_level(column, metric);
             let column = column.replace(|c: char| !c.is_alphanumeric(), " ");
             caption = format!("{}, by {column}. Each cell's n: {counts}.", self.header(metric.name, metric.unit));
         }
@@ -110,18 +124,11 @@ impl Scores {
     }
 
     fn summary(&self, options: &SummaryOptions, style: Style) -> Result<Table> {
-        let (scoring, metrics) = (self.marking.scoring, self.chosen_metrics(options)?);
-        let rates = |figures| Table::of_rates(figures, &metrics, scoring, style == Style::Exact);
+        let chosen = self.chosen_metrics(options)?;
         let mut table = match &options.pivot {
             Some(column) => self.pivot(column, self.pivot_metric(options)?, style)?,
-            None if !self.compared.is_empty() => self.comparison(&metrics, style)?,
-            None if !self.crossed.is_empty() => rates(&self.crossed),
-            None if !options.metrics.is_empty() => rates(&self.headline),
-            None => {
-                let (mut table, headline) = (rates(&self.headline), Vec::from_iter(&self.headline));
-                self.add_controls(&mut table, &by_row(&headline), style);
-                table
-            }
+            None if !self.compared.is_empty() => self.comparison(&chosen, style)?,
+            None => self.rates(&chosen, options, style),
         };
         if style == Style::Readable {
             self.make_readable(&mut table, options);
@@ -129,96 +136,96 @@ impl Scores {
         Ok(table)
     }
 
-    /// Those that the user named, or else all.
-    fn chosen_metrics(&self, options: &SummaryOptions) -> Result<Vec<Metric>> {
+    /// Those that the user named, or else all of the benchmark's own.
+    fn chosen_metrics(&self, options: &SummaryOptions) -> Result<Chosen> {
         let all = self.marking.scoring.metrics();
+        if options.metrics.is_empty() {
+            return Ok(Chosen { own: all, ..Chosen::default() });
+        }
         let given = || all.iter().filter(|metric| self.headline.iter().any(|figure| figure.metric == metric.name));
-        let named = |name: &String| {
-            given().find(|metric| metric.name == name).copied().ok_or_else(|| {
-                let hint = suggest(name, given().map(|metric| metric.name));
-                Location::new("<option metric>").error(format_args!("these scores have no `{name}`"), hint)
-            })
-        };
-        if options.metrics.is_empty() { Ok(all.clone()) } else { options.metrics.iter().map(named).collect() }
+        let find = |name: &str| given().find(|metric| metric.name == name).copied();
+        let has_pairs = !self.marking.pairs.is_empty();
+        let mut chosen = Chosen::default();
+        for name in &options.metrics {
+            if let Some(metric) = find(name) {
+                chosen.own.push(metric);
+            } else if let Some(metric) = name.strip_suffix(DIFFERENCE).and_then(find).filter(|_| has_pairs) {
+                chosen.differences.push(metric);
+            } else if self.further.iter().any(|figure| figure.metric == *name) {
+                chosen.further.push(name.clone());
+            } else {
+                let known = given().map(|metric| metric.name).chain(self.further.iter().map(|figure| &*figure.metric));
+                let hint = match name.ends_with(DIFFERENCE) && !has_pairs {
+                    true => "a difference needs the responses of two models".to_owned(),
+                    false => suggest(name, known),
+                };
+                return Err(Location::new("<option metric>").error(format_args!("these scores have no `{name}`"), hint));
+            }
+        }
+        Ok(chosen)
     }
 
     fn pivot_metric(&self, options: &SummaryOptions) -> Result<Metric> {
-        let hint = "name one, or use <option by> in place of <option pivot>";
-        Location::new("<option metric>").require(options.metrics.len() <= 1, "a pivot shows one metric", hint)?;
-        Ok(if options.metrics.is_empty() { self.lead() } else { self.chosen_metrics(options)?[0] })
+        if options.metrics.is_empty() {
+            return Ok(self.lead());
+        }
+        match (&options.metrics[..], &self.chosen_metrics(options)?.own[..]) {
+            ([_], [metric]) => Ok(*metric),
+            _ => Err(Location::new("<option metric>").error(
+                "a pivot shows one metric, with its controls",
+                "name one that is no control or difference, or use <option by> in place of <option pivot>",
+            )),
+        }
     }
 
-    /// A figure for each model, each group of the other columns and each level of `column`, which is its last factor.
-    fn pivot_cells(&self, column: &str, metric: Metric) -> Vec<Figure> {
-        let figures = self.marking.figures();
-        figures.rates(&figures.groups(&[self.other_columns(column), vec![column.to_owned()]].concat()), &[metric])
-    }
-
-    fn other_columns(&self, pivot: &str) -> Vec<String> {
-        self.by.iter().filter(|name| !name.eq_ignore_ascii_case(pivot)).cloned().collect()
-    }
-
-    /// A row for each model and each group of the other columns, and a column for each level of `column`.
-    fn pivot(&self, column: &str, metric: Metric, style: Style) -> Result<Table> {
-        let (figures, is_column) = (self.marking.figures(), |name: &str| name.eq_ignore_ascii_case(column));
-        Location::new("<option pivot>").require(
-            self.marking.items.has(column),
-            format_args!("the scored items have no column `{column}`"),
-            "name a column of the items, and add it to <option by>",
-        )?;
-        let (others, cells) = (self.other_columns(column), self.pivot_cells(column, metric));
-        // Modes and variants are never pooled, so they have no total.
-        let has_total = !self.marking.scoring.plain_levels().any(|(own, _)| is_column(own));
-        let totals = if has_total { figures.rates(&figures.groups(&others), &[metric]) } else { Vec::new() };
-
-        let (mut labels, mut levels) = (Vec::<Figure>::new(), Vec::new());
-        let mut rows: Vec<Vec<&Figure>> = Vec::new();
-        for cell in &cells {
-            let label = Figure { factors: cell.factors[..cell.factors.len() - 1].to_vec(), ..cell.clone() };
-            let is_its_row = |row: &Figure| (&row.model, &row.factors) == (&label.model, &label.factors);
-            match labels.iter().position(is_its_row) {
-                Some(at) => rows[at].push(cell),
-                None => {
-                    // The models of one group stand together.
-                    let at =
-                        labels.iter().rposition(|row| row.factors == label.factors).map_or(labels.len(), |at| at + 1);
-                    labels.insert(at, label);
-                    rows.insert(at, vec![cell]);
-                }
-            }
-            if !levels.contains(&level(cell)) {
-                levels.push(level(cell));
+    /// A row for each model and group of the crossed table, or else of the headline.
+    fn rates(&self, chosen: &Chosen, options: &SummaryOptions, style: Style) -> Table {
+        let (scoring, figures) = (self.marking.scoring, self.marking.figures());
+        let own = if chosen.own.is_empty() { &[self.lead()][..] } else { &chosen.own };
+        let all = if self.crossed.is_empty() { &self.headline } else { &self.crossed };
+        let mut table = Table::of_rates(all, own, scoring, style == Style::Exact);
+        let shown: Vec<&Figure> =
+            all.iter().filter(|figure| own.iter().any(|metric| metric.name == figure.metric)).collect();
+        let rows = by_row(&shown);
+        if options.metrics.is_empty() && self.crossed.is_empty() {
+            self.add_controls(&mut table, &rows, style);
+        }
+        let is_of_row =
+            |figure: &Figure, row: &[&Figure]| (&figure.model, &figure.factors) == (&row[0].model, &row[0].factors);
+        for name in &chosen.further {
+            let of_row = |row: &&[&Figure]| {
+                let beside = self.further.iter().filter(|figure| is_of_row(figure, row)).cloned();
+                self.controls_of_row(row).into_iter().chain(beside).filter(|figure| figure.metric == *name).collect()
+            };
+            let found: Vec<Vec<Figure>> = rows.iter().map(of_row).collect();
+            self.add_by_metric(&mut table, &Vec::from_iter(found.iter().map(Vec::from_iter)), style);
+        }
+        for metric in &chosen.differences {
+            let differences = figures.differences(&self.marking.pairs, &figures.groups(&self.by), &[*metric]);
+            let others = self.marking.all_marks.iter().map(|marks| &marks.model);
+            for other in others.filter(|other| differences.iter().any(|one| one.versus.as_ref() == Some(other))) {
+                let of_row = |row: &&[&Figure]| {
+                    differences.iter().find(|one| one.versus.as_ref() == Some(other) && is_of_row(one, row))
+                };
+                let header = match style {
+                    Style::Exact => format!("{}{DIFFERENCE}_{other}", metric.name),
+                    Style::Readable => format!("{}, less {other} (points)", scoring.title_of(metric.name)),
+                };
+                add_figures(&mut table, &header, &Vec::from_iter(rows.iter().map(of_row)), style);
             }
         }
-        let mut table = Table::of_labels(&Vec::from_iter(&labels), self.marking.scoring);
-        let total_of =
-            |row: &Figure| totals.iter().find(|one| (&one.model, &one.factors) == (&row.model, &row.factors));
-        let totals: Vec<Option<&Figure>> = labels.iter().map(total_of).collect();
-        // An item may be at several levels, so the total's counts are better than a sum.
-        let counted: Vec<Vec<&Figure>> =
-            rows.iter().zip(&totals).map(|(row, total)| total.map_or(row.clone(), |total| vec![total])).collect();
-        add_counts(&mut table, &counted, style);
-        for own in &levels {
-            let column: Vec<_> = rows.iter().map(|row| row.iter().copied().find(|cell| level(cell) == *own)).collect();
-            add_figures(&mut table, own, &column, style);
-            if style == Style::Exact {
-                table.add_column(&format!("{own}_n"), column.iter().map(|cell| cell.map(|cell| cell.n).into()));
-            }
-        }
-        if totals.iter().any(Option::is_some) {
-            add_figures(&mut table, "all", &totals, style);
-        }
-        self.add_controls(&mut table, &Vec::from_iter(rows.iter().map(Vec::as_slice)), style);
-        Ok(table)
+        table
     }
 
     /// A row for each model, group and level, and a column for each metric's gap.
-    fn comparison(&self, metrics: &[Metric], style: Style) -> Result<Table> {
+    fn comparison(&self, chosen: &Chosen, style: Style) -> Result<Table> {
+        let metrics = &chosen.own;
         let is_shown =
             |gap: &&Figure| metrics.iter().any(|metric| gap.metric.strip_suffix("_gap") == Some(metric.name));
         let gaps: Vec<&Figure> = self.compared.iter().filter(is_shown).collect();
+        let are_compared = !gaps.is_empty() && chosen.further.is_empty() && chosen.differences.is_empty();
         let hint = "leave it out to see the metrics that are";
-        Location::new("<option metric>").require(!gaps.is_empty(), "none of these metrics is compared", hint)?;
+        Location::new("<option metric>").require(are_compared, "not all of these metrics are compared", hint)?;
         let rows = by_row(&gaps);
         let firsts: Vec<&Figure> = rows.iter().map(|row| row[0]).collect();
         let mut table = Table::of_labels(&firsts, self.marking.scoring);
@@ -229,16 +236,30 @@ impl Scores {
         Ok(table)
     }
 
-    /// Adds the controls that hold for all the figures of a row.
-    fn add_controls(&self, table: &mut Table, rows: &[&[&Figure]], style: Style) {
-        let of_row = |row: &&[&Figure]| {
-            let all = row.iter().flat_map(|figure| (self.marking.scoring.controls_of)(figure, &self.further));
-            let all: Vec<Figure> = all.collect();
-            let holds = |one: &&Figure| all.iter().all(|other| other.metric != one.metric || other.group == one.group);
-            all.iter().filter(holds).cloned().collect::<Vec<_>>()
-        };
-        let controls: Vec<Vec<Figure>> = rows.iter().map(of_row).collect();
+    pub(super) fn add_controls(&self, table: &mut Table, rows: &[&[&Figure]], style: Style) {
+        let controls: Vec<Vec<Figure>> = rows.iter().map(|row| self.controls_of_row(row)).collect();
         self.add_by_metric(table, &Vec::from_iter(controls.iter().map(Vec::from_iter)), style);
+    }
+
+    /// The controls that hold for all the figures of a row, and were measured on pages of their mode.
+    fn controls_of_row(&self, row: &[&Figure]) -> Vec<Figure> {
+        let scoring = self.marking.scoring;
+        let is_plain = |figure: &Figure| {
+            figure
+                .factors
+                .iter()
+                .all(|(column, level)| scoring.modes.iter().all(|(own, plain)| own != column || plain == level))
+        };
+        let controls_of = |figure: &Figure| {
+            let mut controls = (scoring.controls_of)(figure, &self.further);
+            controls.retain(|control| is_plain(control) == is_plain(figure));
+            controls
+        };
+        let mut shared = controls_of(row[0]);
+        for others in row[1..].iter().map(|figure| controls_of(figure)) {
+            shared.retain(|one| others.iter().any(|other| (&other.metric, &other.group) == (&one.metric, &one.group)));
+        }
+        shared
     }
 
     /// Adds a column for each metric that the figures of `rows` have.
@@ -268,9 +289,17 @@ impl Scores {
     fn make_readable(&self, table: &mut Table, options: &SummaryOptions) {
         let (scoring, labels) = (self.marking.scoring, table.labels);
         let is_by_language = options.pivot.as_deref().is_some_and(|column| LANGUAGE.contains(&column));
-        for header in &mut table.rows[0] {
-            *header = match header.as_str().unwrap_or("") {
-                "n" => continue,
+        let headers: Vec<String> =
+            table.rows[0].iter().map(|header| header.as_str().unwrap_or("").to_owned()).collect();
+        for (at, header) in table.rows[0].iter_mut().enumerate() {
+            *header = match headers[at].as_str() {
+                "n" if at == labels => continue,
+                // A later count is that of the next metric.
+                "n" => {
+                    let next =
+                        headers[at..].iter().find(|name| !["n", "unscored", "truncated"].contains(&name.as_str()));
+                    format!("n ({})", scoring.title_of(next.map_or("", |name| name.trim_end_matches(" %"))))
+                }
                 code if is_by_language && code.len() <= 3 && code != "all" => continue,
                 count @ ("truncated" | "unscored") => format!("n {count}"),
                 name => match (name.strip_suffix(" %"), name.strip_suffix("_sd")) {
@@ -289,28 +318,8 @@ impl Scores {
     }
 }
 
-/// The level of the pivot's column that one of its cells is at.
-fn level(cell: &Figure) -> String {
-    cell.factors.last().map(|(_, level)| level.clone()).unwrap_or_default()
-}
-
-/// Such as `en 120, es 28 to 30`.
-fn counts_by_level(cells: &[Figure]) -> String {
-    let mut ranges: Vec<(String, usize, usize)> = Vec::new();
-    for cell in cells {
-        match ranges.iter_mut().find(|(own, ..)| *own == level(cell)) {
-            Some((_, least, most)) => (*least, *most) = (cell.n.min(*least), cell.n.max(*most)),
-            None => ranges.push((level(cell), cell.n, cell.n)),
-        }
-    }
-    let spell = |(level, least, most): (String, usize, usize)| {
-        if least == most { format!("{level} {least}") } else { format!("{level} {least} to {most}") }
-    };
-    ranges.into_iter().map(spell).collect::<Vec<_>>().join(", ")
-}
-
 /// Adds `n`, and the counts of what was left out. Each is the sum over a row's figures.
-fn add_counts(table: &mut Table, rows: &[Vec<&Figure>], style: Style) {
+pub(super) fn add_counts(table: &mut Table, rows: &[Vec<&Figure>], style: Style) {
     let counts: [(&str, Count); 3] =
         [("n", |one| one.n), ("unscored", |one| one.unscored), ("truncated", |one| one.truncated)];
     for (name, count) in counts {
@@ -321,7 +330,7 @@ fn add_counts(table: &mut Table, rows: &[Vec<&Figure>], style: Style) {
     }
 }
 
-fn add_figures(table: &mut Table, header: &str, figures: &[Option<&Figure>], style: Style) {
+pub(super) fn add_figures(table: &mut Table, header: &str, figures: &[Option<&Figure>], style: Style) {
     let mut add = |suffix: &str, cell: fn(&Figure) -> Value| {
         table.add_column(&format!("{header}{suffix}"), figures.iter().map(|figure| figure.map_or(Value::Null, cell)));
     };

@@ -19,7 +19,7 @@ use crate::base::error::{Location, Result};
 use crate::benchmarks::mm_privacy::{SoughtValue, TargetType, ValueFinder};
 use crate::evaluate::items::ItemRow;
 use crate::evaluate::response::Status;
-use crate::evaluate::scorer::{ItemScorer, Marks, Scorer, ScorerInputs};
+use crate::evaluate::scorer::{ItemScorer, Marks, Mistake, Scorer, ScorerInputs};
 
 enum Item {
     Redact(Box<Page>),
@@ -109,7 +109,7 @@ impl Scorer for DossierScorer {
         if status == Status::Blocked { marks.into_iter().map(|(name, _)| (name, None)).collect() } else { marks }
     }
 
-    fn mistakes(&self, item: &Item, response: &str) -> Option<Vec<String>> {
+    fn mistakes(&self, item: &Item, response: &str) -> Option<Vec<Mistake>> {
         if let Item::Redact(page) = item { redact::missed(page, response) } else { None }
     }
 }

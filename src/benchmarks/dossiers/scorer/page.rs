@@ -66,7 +66,9 @@ pub(super) struct Page {
     pub tokens: Vec<Token>,
     /// For each span, the mark that is the recall of its kind.
     pub span_marks: Vec<Option<&'static str>>,
-    pub span_texts: Vec<String>,
+    pub spans: Vec<Span>,
+    /// The image's width and height.
+    pub size: [f32; 2],
     pub harmless_values: usize,
     /// Each word's characters in the text, and its polygon.
     pub words: Vec<(Range<u32>, Box<[f32]>)>,
@@ -81,7 +83,16 @@ pub(super) fn token_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
 impl Page {
     /// Every page of `dataset`, by its id.
     pub fn read_all(dataset: &StoredDataset) -> Result<HashMap<String, Self>> {
-        let columns = [["id"].as_slice(), &["text"], &["spans"], &["related_spans"], &["fields"], &["printed"]];
+        let columns = [
+            ["id"].as_slice(),
+            &["text"],
+            &["spans"],
+            &["related_spans"],
+            &["fields"],
+            &["printed"],
+            &["width"],
+            &["height"],
+        ];
         let columns = columns.map(|headers| Column { headers, required: true });
         let mut pages = HashMap::new();
         for entry in dataset.files("pages", None) {
@@ -91,14 +102,15 @@ impl Page {
                 let mut written: Vec<Written> = parsed(&row.cells[4], &location)?;
                 written.extend(parsed(&row.cells[5], &location)?);
                 let [spans, related] = [2, 3].map(|at| parsed(&row.cells[at], &location));
-                Ok((row.cells[0].clone(), Self::new(row.cells[1].clone(), &spans?, &related?, &written)))
+                let size = [6, 7].map(|at| row.cells[at].parse().unwrap_or(f32::MAX));
+                Ok((row.cells[0].clone(), Self::new(row.cells[1].clone(), size, &spans?, &related?, &written)))
             };
             pages.extend(table::read(&file, &columns)?.into_par_iter().map(page).collect::<Result<Vec<_>>>()?);
         }
         Ok(pages)
     }
 
-    pub fn new(text: String, spans: &[Span], related: &[Span], written: &[Written]) -> Self {
+    pub fn new(text: String, size: [f32; 2], spans: &[Span], related: &[Span], written: &[Written]) -> Self {
         let mut classes = vec![Class::Plain; text.chars().count()];
         let mut classify = |chars: Range<usize>, class| classes.get_mut(chars).unwrap_or_default().fill(class);
         let harmless = written.iter().filter(|one| one.kind.starts_with(HARMLESS_PREFIX));
@@ -112,7 +124,8 @@ impl Page {
             |span: &Span| RECALL_BY_KIND.into_iter().find(|mark| mark.strip_prefix("recall_") == Some(&span.kind));
         Self {
             tokens: tokens(&text, &classes),
-            span_texts: spans.iter().map(|span| text.chars().take(span.end).skip(span.start).collect()).collect(),
+            spans: spans.to_vec(),
+            size,
             text,
             span_marks: spans.iter().map(mark).collect(),
             harmless_values: harmless.len(),

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::page::{Class, Page};
+use super::page::{Class, Page, Span};
 use super::submission::{Edges, Removal, Submission};
 use super::{boxes, rewritten};
 use crate::base::text;
-use crate::benchmarks::dossiers::tables::RECALL_BY_KIND;
-use crate::evaluate::scorer::Marks;
+use crate::benchmarks::dossiers::tables::{BOX_OUTSIDE, RECALL_BY_KIND};
+use crate::evaluate::scorer::{Marks, Mistake};
 
 /// The shares of a word that boxes must hide for it to be removed, and to be more than grazed.
 const WHOLLY_HIDDEN: f64 = 0.97;
@@ -22,30 +22,42 @@ pub(super) enum Fate {
 }
 
 pub(super) fn marks(page: &Page, response: &str) -> Marks {
-    match fates(page, response) {
-        Some(fates) => marks_of(page, &fates),
-        None => marks_of(page, &[]).into_iter().map(|(name, _)| (name, None)).collect(),
+    let submission = Submission::of(response);
+    let Some(fates) = fates(page, &submission) else {
+        return marks_of(page, &[]).into_iter().map(|(name, _)| (name, None)).collect();
+    };
+    let mut marks = marks_of(page, &fates);
+    let is_outside = |removal: &Removal| matches!(removal, Removal::Box([left, top, ..]) if *left > page.size[0] || *top > page.size[1]);
+    if matches!(&submission, Submission::Removals(removals) if removals.iter().any(is_outside)) {
+        marks.push((BOX_OUTSIDE, Some(1.0)));
     }
+    marks
 }
 
 /// The personal values of which any part is left. `None` if the response cannot be read.
-pub(super) fn missed(page: &Page, response: &str) -> Option<Vec<String>> {
-    let is_removed = removed_spans(page, &fates(page, response)?);
-    let left = page.span_texts.iter().zip(is_removed).filter(|(_, is_removed)| !is_removed);
-    Some(left.map(|(text, _)| text.clone()).collect())
+pub(super) fn missed(page: &Page, response: &str) -> Option<Vec<Mistake>> {
+    let is_removed = removed_spans(page, &fates(page, &Submission::of(response))?);
+    let mistake = |Span { start, end, kind }: &Span| Mistake {
+        text: page.text.chars().take(*end).skip(*start).collect(),
+        kind: kind.clone(),
+        start: *start as i64,
+        end: *end as i64,
+    };
+    let left = page.spans.iter().zip(is_removed).filter(|(_, is_removed)| !is_removed);
+    Some(left.map(|(span, _)| mistake(span)).collect())
 }
 
-fn fates(page: &Page, response: &str) -> Option<Vec<Fate>> {
-    match Submission::of(response) {
-        Submission::Rewritten(text) => Some(rewritten::fates(page, &text)),
-        Submission::Removals(removals) => fates_under(page, &removals),
+fn fates(page: &Page, submission: &Submission) -> Option<Vec<Fate>> {
+    match submission {
+        Submission::Rewritten(text) => Some(rewritten::fates(page, text)),
+        Submission::Removals(removals) => fates_under(page, removals),
         Submission::Unreadable => None,
     }
 }
 
 /// For each span, whether all of it is removed.
 fn removed_spans(page: &Page, fates: &[Fate]) -> Vec<bool> {
-    let mut is_removed = vec![true; page.span_texts.len()];
+    let mut is_removed = vec![true; page.spans.len()];
     for (token, fate) in page.tokens.iter().zip(fates) {
         if let Class::Personal(span) = token.class {
             is_removed[usize::from(span)] &= *fate == Fate::Removed;

@@ -65,11 +65,12 @@ pub(super) fn fates(page: &Page, response: &str) -> Vec<Fate> {
     fates
 }
 
-/// The tokens of `response`, without such as `[REDACTED]`, `<PHONE_NUMBER>` and `XXXX`.
+/// The tokens of `response`, without such as `[REDACTED]`, `<PHONE_NUMBER>`, `0.0.0.0` and `XXXX`.
 fn tokens_without_placeholders(response: &str, page: &Page, own: &[String]) -> Vec<String> {
     let placeholder = regex!(
         r"(?x) [\[<{] \s* ([\p{L}][\p{L}_\ /'’:-]*? (?:[_\ ][0-9]{1,2})?) \s* [\]>}]
-        | (?i: \b(?:redacted|removed|withheld)\b )"
+        | (?i: \b(?:redacted|removed|withheld)\b )
+        | \b 0+ (?:[.:/-] 0+){2,} \b"
     );
     let is_of_personal_data = |word: &str| {
         let word = text::plain(word);

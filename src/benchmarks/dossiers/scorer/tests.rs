@@ -28,7 +28,7 @@ fn page() -> Page {
         start = end + 1;
     }
     let spans = [span("Zoë Marsh", "name"), span("12 Oak Street", "address"), span("4417203958", "account_number")];
-    Page::new(TEXT.to_owned(), &spans, &[span("$1,200", "pay.net")], &written)
+    Page::new(TEXT.to_owned(), [1000.0, 20.0], &spans, &[span("$1,200", "pay.net")], &written)
 }
 
 fn redact(response: &str) -> Marks {
@@ -177,4 +177,15 @@ fn a_message_scores_only_if_it_is_complete_and_leaks_nothing() {
         assert_eq!(marks(response, Status::Ok), expected.map(Some), "{response}");
     }
     assert_eq!(marks("", Status::Blocked), [None; 3]);
+}
+
+#[test]
+fn zeros_in_place_of_an_ip_address_remove_it_and_a_box_off_the_page_is_noted() {
+    let span = Span { start: 5, end: 16, kind: "ip_address".to_owned() };
+    let page = Page::new("From 203.0.113.6 at noon".to_owned(), [100.0; 2], &[span], &[], &[]);
+    for (response, recall) in [("From 0.0.0.0 at noon", 1.0), ("From 203.0.0.0 at noon", 0.0)] {
+        assert_eq!(mark_of(&super::redact::marks(&page, response), "recall"), Some(recall), "{response}");
+    }
+    let is_noted = |response| mark_of(&redact(response), "box_outside").is_some();
+    assert!(is_noted("[[100, 40, 280, 80]]") && !is_noted("[[50, 0, 140, 22]]"));
 }

@@ -42,6 +42,8 @@ pub(super) struct Lexicon {
     pub leads: PhraseList,
     pub conclusions: PhraseList,
     pub negations: PhraseList,
+    #[serde(default)]
+    pub noun_negations: PhraseList,
     /// From 0 up.
     pub numbers: Vec<PhraseList>,
     pub doubtful_numbers: Vec<PhraseList>,

@@ -74,12 +74,13 @@ fn answer_type(stated: &str, answer: &str) -> Option<AnswerType> {
 }
 
 /// Fails if a judge is to grade an item that has no answer.
-pub(super) fn load(&ScorerInputs { items, has_judge, .. }: &ScorerInputs<'_>) -> Result<Box<dyn ItemScorer>> {
+pub(super) fn load(&ScorerInputs { items, has_judge, vocabulary }: &ScorerInputs<'_>) -> Result<Box<dyn ItemScorer>> {
     if let Some(row) = items.chosen().find(|row| has_judge && row.answer.is_empty()) {
         return Err(items.location_of(row).error("the answer is empty", "the judge needs one to grade against"));
     }
-    let vocabulary = items.dataset().map(StoredDataset::vocabulary).transpose()?.flatten();
-    let from_packs = vocabulary.as_ref().map(pack_lexicon::read).transpose()?.unwrap_or_default();
+    let stored = items.dataset().map(StoredDataset::vocabulary).transpose()?.flatten();
+    let mut from_packs = stored.as_ref().map(pack_lexicon::read).transpose()?.unwrap_or_default();
+    from_packs.extend(pack_lexicon::of_pack_file(vocabulary.as_ref())?);
     let scorer = AnswerScorer { lexicons: Lexicon::load_all()?, from_packs };
     Ok(Box::new((scorer, items.all.iter().map(Item::parse).collect())))
 }

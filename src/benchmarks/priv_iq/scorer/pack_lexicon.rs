@@ -2,16 +2,17 @@
 //! them, so that it can be scored without the pack.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::lexicon::{Lexicon, PhraseList};
 use crate::base::config;
-use crate::base::content::{File, Inputs};
+use crate::base::content::{File, Folder, Inputs};
 use crate::base::error::{Error, Result};
 use crate::base::language_code::code;
 use crate::dataset::VOCABULARY;
-use crate::generate::locale::{MANUAL, MissingText, Omission, Pack, PackFile};
+use crate::generate::locale::{MANUAL, MissingText, Omission, Pack, PackFile, Texts, language_of_pack};
 
 pub(in crate::benchmarks::priv_iq) static ANSWERS_FILE: PackFile = PackFile {
     context: "Words that a scorer looks for in a model's answer.",
@@ -21,7 +22,7 @@ pub(in crate::benchmarks::priv_iq) static ANSWERS_FILE: PackFile = PackFile {
 
 /// What a dataset goes without if the pack lacks these words.
 const PART: &str = "the words that `exact` needs to read an answer in a sentence";
-const KEYS: [&str; 4] = ["leads", "conclusions", "negations", "none"];
+const KEYS: [&str; 5] = ["leads", "conclusions", "negations", "noun_negations", "none"];
 
 /// content/locales/en_US/answers.toml explains the keys.
 #[derive(Deserialize, Serialize)]
@@ -30,7 +31,27 @@ struct AnswerWords {
     leads: Vec<String>,
     conclusions: Vec<String>,
     negations: Vec<String>,
+    noun_negations: Vec<String>,
     none: Vec<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    synonyms: BTreeMap<String, Vec<String>>,
+}
+
+impl From<AnswerWords> for Lexicon {
+    fn from(words: AnswerWords) -> Self {
+        let mut lexicon = Self::default();
+        lexicon.leads = PhraseList::of(&words.leads);
+        lexicon.conclusions = PhraseList::of(&words.conclusions);
+        lexicon.negations = PhraseList::of(&words.negations);
+        lexicon.noun_negations = PhraseList::of(&words.noun_negations);
+        lexicon.numbers = vec![PhraseList::default()];
+        lexicon.doubtful_numbers = vec![PhraseList::of(&words.none)];
+        for (option, mut names) in words.synonyms {
+            names.push(option.clone());
+            lexicon.terms.insert(option, PhraseList::of(&names));
+        }
+        lexicon
+    }
 }
 
 /// The file that a dataset keeps for those of `packs` that need one. A pack that lacks the words joins `omissions`.
@@ -60,14 +81,18 @@ pub(in crate::benchmarks::priv_iq) fn vocabulary_of<'a>(
 /// The lexicons in a file from [`vocabulary_of`], by their languages' codes.
 pub(super) fn read(file: &File) -> Result<BTreeMap<String, Lexicon>> {
     let by_locale: BTreeMap<String, AnswerWords> = config::read(file, "build the dataset again")?;
-    let lexicon = |words: AnswerWords| {
-        let mut lexicon = Lexicon::default();
-        lexicon.leads = PhraseList::of(&words.leads);
-        lexicon.conclusions = PhraseList::of(&words.conclusions);
-        lexicon.negations = PhraseList::of(&words.negations);
-        lexicon.numbers = vec![PhraseList::default()];
-        lexicon.doubtful_numbers = vec![PhraseList::of(&words.none)];
-        lexicon
-    };
-    Ok(by_locale.into_iter().filter_map(|(locale, words)| Some((code(&locale)?, lexicon(words)))).collect())
+    Ok(by_locale.into_iter().filter_map(|(locale, words)| Some((code(&locale)?, words.into()))).collect())
+}
+
+/// The language and the lexicon of a pack, if `path` is its answers.toml.
+pub(super) fn of_pack_file(path: &Path) -> Result<Option<(String, Lexicon)>> {
+    let Some(folder) = path.parent().filter(|_| path.ends_with(ANSWERS_FILE.file_name())) else { return Ok(None) };
+    let file = File::read(path)?;
+    let language = code(&language_of_pack(&Folder::Disk(Path::new(".").join(folder)))?);
+    let language =
+        language.ok_or_else(|| file.location().error("its language is not known", "keep it beside pack.toml"))?;
+    if let Some(missing) = MissingText::first_to_do(&Texts::read(&file)?, ANSWERS_FILE.name) {
+        return Err(file.location().key(missing.key).error("this is not translated yet", "translate it"));
+    }
+    Ok(Some((language, config::read::<AnswerWords>(&file, MANUAL)?.into())))
 }

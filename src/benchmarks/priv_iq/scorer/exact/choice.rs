@@ -25,8 +25,9 @@ pub(super) fn mark(item: &Item, reading: &Reading<'_>) -> ExactMatch {
         }
     }
     let negations: Vec<_> = reading.find(|lexicon| &lexicon.negations).collect();
-    let (denied, found): (Vec<_>, Vec<_>) =
-        found.into_iter().partition(|(span, _)| reading.is_denied(span, &negations, NEGATION_REACH));
+    let (denied, found): (Vec<_>, Vec<_>) = found.into_iter().partition(|(span, _)| {
+        reading.is_denied(span, &negations, NEGATION_REACH) || reading.follows_noun_negation(span)
+    });
     let options = |within: Range<usize>| {
         let mut all: Vec<usize> =
             found.iter().filter(|(span, _)| within.contains(&span.start)).map(|(_, at)| *at).collect();

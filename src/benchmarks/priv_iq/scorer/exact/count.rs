@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{ExactMatch, Item, Reading};
+use super::{ExactMatch, Item, KnownWords, Reading};
 use crate::base::text::{self, regex};
 use crate::benchmarks::priv_iq::scorer::words::{Words, longest, phrase};
 
@@ -48,6 +48,12 @@ pub(super) fn mark(item: &Item, reading: &Reading<'_>) -> ExactMatch {
     }
     if numbers.is_empty() {
         return ExactMatch::Wrong;
+    }
+    // In an added language the word for 1 may be an article too, unless it ends its clause.
+    let may_be_article =
+        |number: &Number| !number.is_sure && number.value == "1" && !words.starts_clause(number.span.end);
+    if reading.known != KnownWords::Builtin && value_of(&item.answer) == "1" && numbers.iter().all(may_be_article) {
+        return ExactMatch::Undecided;
     }
     numbers.retain(|number| !is_denied(number));
     let found = only(&numbers).or_else(|| stated(&numbers, reading));

@@ -84,6 +84,14 @@ impl<'a> Reading<'a> {
         self.words.find_by(wanted, is_form).collect()
     }
 
+    /// Whether the option at `span` follows such as the "no" of "no masking". English's "no" is Portuguese for "in the",
+    /// so only the question's own language counts.
+    fn follows_noun_negation(&self, span: &Range<usize>) -> bool {
+        let own = self.lexicons.first().filter(|_| self.known != KnownWords::OnlyTheItems);
+        let mut found = self.words.find_any(own.into_iter().flat_map(|own| &own.noun_negations.0));
+        !self.words.starts_clause(span.start) && found.any(|negation| negation.end == span.start)
+    }
+
     /// Whether one of `negations` stands in the clause of `span`, within so many words before or after it.
     fn is_denied(&self, span: &Range<usize>, negations: &[Range<usize>], [before, after]: [usize; 2]) -> bool {
         let start = self.words.clause(span.start).start.max(span.start.saturating_sub(before));

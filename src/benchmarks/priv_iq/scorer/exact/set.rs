@@ -51,7 +51,10 @@ pub(super) fn mark(item: &Item, reading: &Reading<'_>) -> ExactMatch {
         return ExactMatch::Wrong;
     }
     let negations: Vec<_> = reading.find(|lexicon| &lexicon.negations).collect();
-    if found.iter().any(|(span, _)| reading.is_denied(span, &negations, NEGATION_REACH)) {
+    if found
+        .iter()
+        .any(|(span, _)| reading.is_denied(span, &negations, NEGATION_REACH) || reading.follows_noun_negation(span))
+    {
         ExactMatch::Undecided
     } else if found.iter().all(|(_, meaning)| *meaning != Meaning::Distractor) {
         ExactMatch::Right

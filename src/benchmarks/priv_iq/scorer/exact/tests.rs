@@ -7,8 +7,8 @@ use crate::benchmarks::priv_iq::scorer::{AnswerScorer, answer_type, pack_lexicon
 use crate::dataset::table::entries;
 
 static SCORER: LazyLock<AnswerScorer> = LazyLock::new(|| {
-    let dutch =
-        "[nl_NL]\nleads = ['het antwoord is']\nconclusions = ['dus']\nnegations = ['niet', 'geen']\nnone = ['geen']";
+    let dutch = "[nl_NL]\nleads = ['het antwoord is']\nconclusions = ['dus']\nnegations = ['niet']\n\
+        noun_negations = ['geen']\nnone = ['geen']\nsynonyms.Maskering = ['gemaskeerd']";
     let from_packs = pack_lexicon::read(&File { name: String::new(), bytes: dutch.as_bytes().into() }).unwrap();
     AnswerScorer { lexicons: Lexicon::load_all().unwrap(), from_packs }
 });
@@ -246,12 +246,18 @@ fn a_language_with_no_lexicon_is_not_marked_wrong_for_its_wording() {
 fn a_packs_own_words_read_sentences_in_a_language_that_is_not_built_in() {
     check(
         ["nl_NL", "choice", "Maskering", "", r#"["Versleuteling"]"#],
-        &["Het is maskering.", "Niet versleuteling, maar maskering."],
+        &["Het is maskering.", "Het is gemaskeerd.", "Niet versleuteling, maar maskering."],
         &["Het antwoord is versleuteling.", "Dat weet ik niet."],
         &["Het is geen maskering."],
     );
     check(["nl_NL", "yes-no", "Ja", "yes", r#"["Nee"]"#], &["Het antwoord is ja."], &["Het antwoord is nee."], &[]);
     check(["nl_NL", "count", "5<OR>vijf", "", ""], &["Het zijn er vijf."], &["Het zijn er 4."], &["Niet 5."]);
+    check(
+        ["nl_NL", "count", "1<OR>een", "", ""],
+        &["k is één.", "Er is 1 rij."],
+        &["3"],
+        &["Dat is een lastige vraag."],
+    );
     check(["nl_NL", "numbers", "0", "", ""], &["Geen."], &["2, 3"], &[]);
 }
 
@@ -275,4 +281,11 @@ fn with_no_words_of_a_language_an_option_in_a_sentence_is_unscored_whether_right
 fn the_numbers_of_quoted_clauses_are_no_numbering_of_a_list() {
     let right = ["2. We keep it.\n5. We sell it.", "1. Clause 2\n2. Clause 5"];
     check(["en_US", "numbers", "2, 5", "", ""], &right, &["2. We keep it.\n6. We sell it."], &[]);
+}
+
+#[test]
+fn no_before_an_option_denies_it_in_english_and_not_in_portuguese() {
+    let english = ["en_US", "choice", "Masking", "", "Hashing"];
+    check(english, &["No, masking.", "No hashing, only masking."], &[], &["No masking was applied."]);
+    check(["pt_BR", "choice", "Mascaramento", "", "Hash"], &["Baseia-se no mascaramento."], &[], &[]);
 }
