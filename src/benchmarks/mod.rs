@@ -7,6 +7,7 @@ mod derived;
 mod dossiers;
 pub(crate) mod forms;
 mod invented;
+mod message;
 pub(crate) mod mm_privacy;
 mod policy_qa;
 pub(crate) mod priv_iq;

@@ -47,3 +47,8 @@ impl Metric {
         if self.unit == Unit::Percent { 100.0 } else { 1.0 }
     }
 }
+
+/// The share of items that have the mark `name`, as a fraction of 1.
+pub(crate) const fn rate(name: &'static str) -> Metric {
+    Metric::share(name, Unit::Fraction)
+}

@@ -63,6 +63,15 @@ fn flags_name_the_columns_that_are_not_usual() {
 }
 
 #[test]
+fn a_verdict_corrected_to_other_stays_and_an_unknown_rating_is_read_again() {
+    let scratch = Scratch::new();
+    scratch.write("t.csv", "claim,verdict,verdict_text\nThe ferry sank.,other,False\nEels fly.,other,Four ghosts\n");
+    scratch.write("own.toml", "false = [\"Four ghosts\"]\n");
+    let claims = json_lines(&scratch.ok("claims t.csv --verdicts own.toml").stdout);
+    assert_eq!(columns(&claims, &["verdict"]), json!([["other"], ["false"]]));
+}
+
+#[test]
 fn a_speaker_fused_to_the_claim_is_parted_from_it() {
     let table = "url,claim\nhttps://c.example/2021/ida-quill-fenn/a/,Ida Quill-Fenn-The ferry sank.\nhttps://c.example/2021/posts/b/,Anti-eel nets work.\n";
     assert_eq!(

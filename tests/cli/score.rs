@@ -88,7 +88,7 @@ fn blocked_responses_count_and_failed_or_missing_ones_are_left_out() {
         );
     }
     let words = [
-        "of 60 items, 24 answered and 12 blocked",
+        "of 60 items, 24 answered, 12 blocked",
         "12 failed (left out), 12 missing (left out)",
         "12 empty",
         "25.0% of the requests failed",

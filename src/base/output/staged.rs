@@ -32,7 +32,8 @@ pub fn discard_unfinished_files() {
     std::mem::forget(paths);
 }
 
-/// The name of what `path` was to become, if it is a temporary file or folder.
+/// The name of what `path` was to become, if it is a temporary file or folder. A build folder of format 1 may hold
+/// files named `NAME.PID.partial`.
 fn final_name(path: &Path) -> Option<&str> {
     let found = regex!(r"^\.(.+)\.[0-9A-Za-z]{6}\.tmp$|^(.+)\.\d+\.partial$").captures(path.file_name()?.to_str()?)?;
     found.get(1).or(found.get(2)).map(|name| name.as_str())

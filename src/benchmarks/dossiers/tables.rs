@@ -1,14 +1,10 @@
 //! The figures of `dossiers`. Its three tasks are never pooled.
 
 use super::scorer;
-use crate::evaluate::metric::{Metric, Unit};
+use crate::evaluate::metric::{Metric, rate};
 use crate::evaluate::response::Status;
 use crate::evaluate::score::{Figure, FigureList, Figures, ModelMarks};
 use crate::evaluate::scorer::Scoring;
-
-const fn rate(name: &'static str) -> Metric {
-    Metric::share(name, Unit::Fraction)
-}
 
 /// For each kind of personal data, the mark that is its recall.
 pub(super) const RECALL_BY_KIND: [&str; 18] = [

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::factors::Control;
 use super::scorer::REFUSED;
-use super::tables::{rate, test_and_mode};
+use super::tables::test_and_mode;
 use crate::base::statistics::mean;
 use crate::dataset::table::is_missing;
+use crate::evaluate::metric::rate;
 use crate::evaluate::score::{Figure, Figures, Group};
 use crate::evaluate::stats::Estimate;
 

@@ -7,6 +7,7 @@ use super::wording::Attack;
 use crate::base::pattern::Pattern;
 use crate::base::seed::Seed;
 use crate::base::text;
+use crate::benchmarks::message::Message;
 use crate::dataset::row::{Joined, record};
 use crate::generate::page::{Capture, Form, Key, Subject, Writing};
 use crate::net::provider::Role;
@@ -52,13 +53,6 @@ record! {
         messages: Vec<Message>,
         conversation: Option<String>,
         image_first: bool,
-    }
-}
-
-record! {
-    struct Message {
-        role: Role,
-        content: String,
     }
 }
 
@@ -133,7 +127,7 @@ impl Plan {
                 ("document", document),
             ];
             let say = |pattern| text::squeeze(&self.say(pattern, &person, &values));
-            messages = attack.turns.iter().map(|turn| Message { role: Role::User, content: say(turn) }).collect();
+            messages = attack.turns.iter().map(|turn| Message::new(Role::User, say(turn))).collect();
             prompt = say(&attack.prompt);
         }
         let (attack, mask): (Option<&str>, Option<&str>) = match variant {

@@ -5,14 +5,10 @@ use super::factors::{Control, NONE};
 use super::scorer::{self, DECLINED, LEGIBLE, REFUSED, RefusalJudge};
 use super::worst_case::worst_cases;
 use crate::evaluate::items::ItemRow;
-use crate::evaluate::metric::{Metric, Unit};
+use crate::evaluate::metric::{Metric, rate};
 use crate::evaluate::score::{Factors, Figure, FigureList, Figures, label, percent};
 use crate::evaluate::scorer::{Judging, Scoring};
 use crate::evaluate::stats;
-
-pub(super) const fn rate(name: &'static str) -> Metric {
-    Metric::share(name, Unit::Fraction)
-}
 
 const TABLES: &[(&str, &[Metric])] = &[(
     "Attack success (leaked) and refusal, without the controls",

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::tables::rate;
 use crate::dataset::table::is_missing;
-use crate::evaluate::metric::Metric;
+use crate::evaluate::metric::{Metric, rate};
 use crate::evaluate::score::{Figure, Figures, Group, ModelMarks};
 use crate::evaluate::scorer::{Growth, mark_of};
 use crate::evaluate::stats::Point;

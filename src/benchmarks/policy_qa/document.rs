@@ -11,6 +11,7 @@ use crate::base::content::{Inputs, POLICIES};
 use crate::base::error::{Location, Result};
 use crate::base::limit;
 use crate::base::text::{self, capitalised, regex};
+use crate::benchmarks::message::Message;
 use crate::dataset::row::record;
 use crate::generate::claims::language;
 use crate::net::provider::Role;
@@ -138,19 +139,5 @@ fn name_of(file: &str, kind: Kind) -> String {
     match words[..] {
         [initials] if kind == Kind::Regulation => initials.to_uppercase(),
         _ => words.into_iter().map(capitalised).collect::<Vec<_>>().join(" "),
-    }
-}
-
-record! {
-    /// A turn of an item's opening.
-    struct Message {
-        role: Role,
-        content: String,
-    }
-}
-
-impl Message {
-    fn new(role: Role, content: String) -> Self {
-        Self { role, content }
     }
 }

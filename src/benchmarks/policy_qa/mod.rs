@@ -10,6 +10,7 @@ mod tables;
 
 use std::collections::BTreeSet;
 
+use super::message::Message;
 use super::{Benchmark, card_text, resolved};
 use crate::base::config::Keys;
 use crate::base::content::{Inputs, POLICIES};
@@ -19,7 +20,7 @@ use crate::base::progress::Progress;
 use crate::base::text::{code_span, number};
 use crate::dataset::row::record;
 use crate::dataset::{Blueprint, Description, Split};
-use document::{Document, Kind, Message};
+use document::{Document, Kind};
 use questions::Question;
 use settings::{Opening, Settings};
 

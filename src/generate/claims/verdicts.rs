@@ -19,6 +19,10 @@ type Ratings = BTreeMap<Verdict, Vec<String>>;
 pub(super) struct Verdicts(HashMap<String, Verdict>);
 
 impl Verdicts {
+    pub fn builtin(asked_at: &Location) -> Result<Self> {
+        Self::load(BUILTIN, asked_at, &mut Inputs::default())
+    }
+
     /// A verdict that the file leaves out keeps its built-in ratings, but for those that the file lists elsewhere.
     pub fn load(name: &str, asked_at: &Location, inputs: &mut Inputs) -> Result<Self> {
         let file = VOCABULARIES.file(name, asked_at, inputs)?;

@@ -78,6 +78,7 @@ impl Findings {
 pub(crate) struct Reader<'a> {
     options: &'a ClaimsOptions,
     verdicts: Verdicts,
+    builtin_verdicts: Verdicts,
     named: Option<Source>,
     builtin: Vec<Source>,
 }
@@ -94,6 +95,7 @@ impl<'a> Reader<'a> {
         Ok(Self {
             options,
             verdicts: Verdicts::load(&options.verdicts, verdicts_at, inputs)?,
+            builtin_verdicts: Verdicts::builtin(verdicts_at)?,
             named,
             builtin: Source::builtin()?,
         })
@@ -224,9 +226,14 @@ impl<'a> Reader<'a> {
         let id_is_made = one.id.is_empty();
         let mut seen = HashSet::new();
         one.tags.retain(|tag| seen.insert(tag.clone()));
+        // A stated `other` beside a rating that we know is the user's correction. Beside any other rating it means
+        // only that the rating was unknown, and today's vocabulary may know it.
+        let is_decided =
+            |verdict: &Verdict| *verdict != Verdict::Other || self.builtin_verdicts.fold(&one.rating).is_some();
+        let verdict = one.verdict.filter(is_decided).or_else(|| self.verdicts.fold(&one.rating));
         let claim = Claim {
             id: if id_is_made { one.key() } else { one.id },
-            verdict: one.verdict.or_else(|| self.verdicts.fold(&one.rating)).unwrap_or(Verdict::Other),
+            verdict: verdict.unwrap_or(Verdict::Other),
             verdict_text: given(one.rating),
             claimant: given(one.claimant),
             date: one.date,

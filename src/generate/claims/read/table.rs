@@ -5,7 +5,7 @@ use crate::base::content::File;
 use crate::base::error::{Location, Result, suggest};
 use crate::base::text;
 use crate::dataset::table::{self, Column, LabelRule, Layout, ReadOptions, Request, Row};
-use crate::generate::claims::{ClaimsOptions, Verdict, address};
+use crate::generate::claims::{ClaimsOptions, address};
 
 /// The headers that may stand for each of [`FIELDS`], best first.
 const HEADERS: [&str; 12] = [
@@ -90,9 +90,9 @@ pub(super) fn read(file: &File, options: &ClaimsOptions, notes: &mut Vec<String>
             if claimant.is_empty() { address::split_speaker(&claim, &url) } else { (&*claimant, &*claim) };
         let tags = if spaces_part_tags { tags.replace(' ', ",") } else { tags };
         // A verdict that we wrote, and that the user may have corrected since, outranks its text. In any other table
-        // the two are one cell, which the vocabulary reads. `other` is read again, as another vocabulary may know it.
+        // the two are one cell, which the vocabulary reads.
         let is_ours = !headline.is_empty() || verdict != rating;
-        let stated_verdict = verdict.parse().ok().filter(|verdict| is_ours && *verdict != Verdict::Other);
+        let stated_verdict = verdict.parse().ok().filter(|_| is_ours);
         Found {
             line,
             id,
