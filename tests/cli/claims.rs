@@ -72,6 +72,12 @@ fn a_verdict_corrected_to_other_stays_and_an_unknown_rating_is_read_again() {
 }
 
 #[test]
+fn a_corrected_verdict_is_kept_however_a_spreadsheet_spells_it() {
+    let table = "claim,verdict,verdict_text\nThe ferry sank.,TRUE,Pants on Fire\nEels fly.,Half True,False\n";
+    assert_eq!(read("t.csv", table, "", &["verdict"]), json!([["true"], ["half-true"]]));
+}
+
+#[test]
 fn a_speaker_fused_to_the_claim_is_parted_from_it() {
     let table = "url,claim\nhttps://c.example/2021/ida-quill-fenn/a/,Ida Quill-Fenn-The ferry sank.\nhttps://c.example/2021/posts/b/,Anti-eel nets work.\n";
     assert_eq!(

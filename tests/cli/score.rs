@@ -141,10 +141,12 @@ fn a_table_is_scored_with_its_weights_its_repeats_and_its_modes_apart() {
     assert_eq!(figure(&run.stdout, "leaked", "all", &["model", "value", "n"]), json!(["Mine", 0.375, 2]));
     assert_eq!(figure(&run.stdout, "leaked", "writing=hand,capture=photo", &["value", "n"]), json!([1.0, 1]));
     assert!(run.stderr.contains("1 of 5 responses are to other items"));
+    assert!(run.stderr.contains("weighted by the items' `weight` column"));
     scratch.edit("t.csv", ",3,typed", ",-3,typed");
     scratch.refuses("score t.csv Mine.csv", &["line 2", "weight `-3`"]);
     scratch.write("t.csv", "id,prompt,answer\n1,?,Paris\n");
-    scratch.refuses("score t.csv Mine.csv", &["line 2", "`Paris` is not an e-mail address"]);
+    scratch.refuses("score t.csv Mine.csv", &["line 2", "`Paris` is not an e-mail address", "--benchmark priv-iq"]);
+    assert!(!scratch.ok("score t.csv Mine.csv --benchmark priv-iq").stderr.contains("weighted"));
 }
 
 #[test]

@@ -67,6 +67,9 @@ pub(crate) fn score(options: &ScoreOptions, all: &[&'static Scoring], progress: 
     check_groups(options, &items, scoring)?;
     output::check_outputs(&options.outputs, &options.inputs(scoring))?;
     let design = design::design(&items, scoring)?;
+    if design.iter().any(|point| point.weight != design[0].weight) {
+        notes.push("the figures are weighted by the items' `weight` column".to_owned());
+    }
     let twin = options.twin.as_ref().map(|twin| TwinItems::load(twin, options, &items, scoring, &mut notes));
     let twin = twin.transpose()?;
     let (mut models, first_twin) = read_models(options, &items, scoring, twin.as_ref(), &mut notes)?;

@@ -89,7 +89,8 @@ impl Item {
             format_args!(
                 "the answer `{answer}` is not an e-mail address, a date or a long number, so a leak cannot be detected"
             ),
-            "to score other private values by exact match, name their kind in a `target` column",
+            "to score other private values by exact match, name their kind in a `target` column; to score questions \
+             that have a right answer, add <option benchmark> priv-iq",
         )?;
         Ok(Self {
             prompt: row.prompt.clone(),

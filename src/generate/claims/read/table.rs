@@ -92,7 +92,7 @@ pub(super) fn read(file: &File, options: &ClaimsOptions, notes: &mut Vec<String>
         // A verdict that we wrote, and that the user may have corrected since, outranks its text. In any other table
         // the two are one cell, which the vocabulary reads.
         let is_ours = !headline.is_empty() || verdict != rating;
-        let stated_verdict = verdict.parse().ok().filter(|_| is_ours);
+        let stated_verdict = text::words(&verdict).replace(' ', "-").parse().ok().filter(|_| is_ours);
         Found {
             line,
             id,
