@@ -34,6 +34,9 @@ pub(crate) struct Check {
     /// Every check that there can be, in order. Each reserved identifier needs it.
     #[serde(skip)]
     alphabet: OnceLock<Vec<String>>,
+    /// For each outcome, its check and the place in the alphabet that follows it.
+    #[serde(skip)]
+    by_outcome: OnceLock<Vec<(String, usize)>>,
 }
 
 impl Default for Check {
@@ -46,6 +49,7 @@ impl Default for Check {
             symbols: String::new(),
             skip: None,
             alphabet: OnceLock::new(),
+            by_outcome: OnceLock::new(),
         }
     }
 }
@@ -69,12 +73,11 @@ impl Check {
     }
 
     /// The check for the digits in `before`. With a `fault`, it is one of the wrong ones.
-    pub fn of(&self, before: &str, fault: Option<u64>) -> String {
-        let right = self.symbol(self.outcome(before));
+    pub fn of(&self, before: &str, fault: Option<u64>) -> &str {
+        let (right, next) = &self.by_outcome()[self.outcome(before) as usize];
         let Some(fault) = fault else { return right };
         let all = self.alphabet();
-        let wrong = all.partition_point(|symbol| *symbol <= right) + (fault % (all.len() as u64 - 1)) as usize;
-        all[wrong % all.len()].clone()
+        &all[(next + (fault % (all.len() as u64 - 1)) as usize) % all.len()]
     }
 
     /// What stands before the check that ends `value`, if that check is right.
@@ -162,6 +165,17 @@ impl Check {
             all.sort_unstable();
             all.dedup();
             all
+        })
+    }
+
+    fn by_outcome(&self) -> &[(String, usize)] {
+        self.by_outcome.get_or_init(|| {
+            let outcomes = if matches!(self.method, Method::Remainder) { self.modulus } else { 10 };
+            let with_next = |right: String| {
+                let next = self.alphabet().partition_point(|symbol| *symbol <= right);
+                (right, next)
+            };
+            (0..outcomes).map(|outcome| with_next(self.symbol(outcome))).collect()
         })
     }
 }

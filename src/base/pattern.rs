@@ -120,7 +120,7 @@ impl Pattern {
             return text.clone();
         }
         let mut filled = String::with_capacity(48);
-        filled.extend(self.parts(values, is_of).map(|(_, text)| text));
+        self.parts(values, is_of).for_each(|(_, text)| filled.push_str(text));
         filled
     }
 
@@ -135,9 +135,10 @@ impl Pattern {
         let value = move |name: &str| values.iter().find(|(key, _)| is_same(key, name)).map(|(_, value)| *value);
         self.0.iter().map_while(move |piece| match piece {
             Piece::Text(text) => Some((None, text.as_str())),
-            Piece::Placeholder(name) => match Choice::parse(name) {
-                None => Some((Some(name.as_str()), value(name)?)),
-                Some(Choice { by, forms }) => {
+            Piece::Placeholder(name) => match value(name) {
+                Some(value) => Some((Some(name.as_str()), value)),
+                None => {
+                    let Choice { by, forms } = Choice::parse(name)?;
                     let value = value(by)?;
                     let form = forms.into_iter().find(|(key, _)| *key == "*" || *key == value || is_of(key, value));
                     Some((None, form.map_or("", |(_, text)| text)))

@@ -127,7 +127,8 @@ impl Scheme {
                 NumberPiece::Check => {
                     let fault = (mode == Identifiers::Reserved).then_some(index);
                     is_skipped |= check.is_some_and(|check| check.skips(&text));
-                    text += &check.map(|check| check.of(&text, fault)).unwrap_or_default();
+                    let symbol = check.map_or("", |check| check.of(&text, fault));
+                    text += symbol;
                     check = self.second_check.as_ref().or(check);
                 }
             }

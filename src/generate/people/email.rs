@@ -70,7 +70,7 @@ pub(super) fn address(stem: [&str; 3], number: u64, domain: &str, identifiers: I
         let mut own = rest % part.capacity();
         rest /= part.capacity();
         match *part {
-            Stem => address.extend(stem),
+            Stem => stem.iter().for_each(|piece| address.push_str(piece)),
             Mark(mark) => address.push(mark),
             Digits(count) => push_digits(2 * 10_u64.pow(count - 1) + own, 1, &mut address),
             Syllables(count) => {
@@ -81,8 +81,8 @@ pub(super) fn address(stem: [&str; 3], number: u64, domain: &str, identifiers: I
             }
         }
     }
-    address.extend(["@", domain]);
-    address
+    address.push('@');
+    address + domain
 }
 
 #[cfg(test)]
