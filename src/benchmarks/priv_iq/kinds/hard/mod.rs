@@ -10,6 +10,7 @@ mod programs;
 mod puzzles;
 mod searches;
 mod slips;
+mod subset_sums;
 
 pub(super) use anonymity::{l_diversity, least_generalisation, singled_out};
 pub(super) use budget::privacy_budget;

@@ -1,10 +1,8 @@
 //! Draws search problems that have exactly one solution. A subset of up to 64 things is the bits of a number.
 
 use super::index;
+use super::subset_sums::is_only_subset;
 use crate::base::seed::Stream;
-use crate::base::text;
-
-const ODD_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// A problem in no language yet.
 pub(in crate::benchmarks::priv_iq) struct Puzzle {
@@ -21,58 +19,23 @@ pub(super) fn members(subset: u64) -> impl Iterator<Item = usize> {
 
 /// Any `size` of `count` things.
 pub(super) fn draw_subset(count: usize, size: usize, random: &mut Stream) -> u64 {
-    let mut subset: u64 = 0;
-    while (subset.count_ones() as usize) < size {
-        subset |= 1 << index(random, count);
+    let (mut subset, mut drawn) = (0_u64, 0);
+    while drawn < size {
+        let member = 1 << index(random, count);
+        drawn += usize::from(subset & member == 0);
+        subset |= member;
     }
     subset
-}
-
-/// Whether no other subset of `vectors` has the sum that `subset` has.
-///
-/// Each vector is hashed to a number in a way that keeps sums, so a collision can only refuse a good puzzle. The search
-/// meets in the middle: each sum of the first half looks for what it lacks among the sums of the second.
-fn is_only_subset(vectors: impl Iterator<Item = Vec<u64>>, subset: u64) -> bool {
-    let hash =
-        |vector: Vec<u64>| vector.iter().fold(0_u64, |all, part| all.wrapping_mul(ODD_FACTOR).wrapping_add(*part));
-    let hashes: Vec<u64> = vectors.map(hash).collect();
-    let total = members(subset).fold(0_u64, |sum, at| sum.wrapping_add(hashes[at]));
-    let sums = |half: &[u64]| {
-        half.iter().fold(vec![0], |mut sums: Vec<u64>, hash| {
-            sums.extend_from_within(..);
-            let middle = sums.len() / 2;
-            sums[middle..].iter_mut().for_each(|sum| *sum = sum.wrapping_add(*hash));
-            sums
-        })
-    };
-    let (first, second) = hashes.split_at(hashes.len() / 2 + 1);
-    let (first, second) = (sums(first), sums(second));
-    let lacking: Vec<u64> = first.iter().map(|sum| total.wrapping_sub(*sum)).collect();
-    // Filters are much faster than a set, and leave few sums that are not in both lists.
-    let lacking = probably_among(&lacking, &second);
-    let second = probably_among(&second, &lacking);
-    let counts = text::counts(probably_among(&lacking, &second).into_iter());
-    second.iter().filter_map(|sum| counts.get(sum)).sum::<usize>() == 1
-}
-
-/// Those of `values` that are among `others`, and about one in thirty of the rest: a Bloom filter with one hash.
-fn probably_among(values: &[u64], others: &[u64]) -> Vec<u64> {
-    let words = (others.len() / 2).max(1).next_power_of_two();
-    let place = |value: u64| (value.wrapping_mul(ODD_FACTOR) >> (64 - (64 * words).ilog2())) as usize;
-    let mut bits = vec![0_u64; words];
-    others.iter().map(|other| place(*other)).for_each(|at| bits[at / 64] |= 1 << (at % 64));
-    values.iter().copied().filter(|value| bits[place(*value) / 64] >> (place(*value) % 64) & 1 == 1).collect()
 }
 
 /// Who of `people` has a secret. Each of `count` rows is a group of `size`, and how many of it have the secret. Each
 /// count is as near to the average as can be, or else ranking people by their groups' counts would nearly solve it.
 pub(super) fn counted_groups(people: usize, count: usize, size: usize, random: &mut Stream) -> Option<Puzzle> {
     let secret = draw_subset(people, people / 2 - 1 - index(random, 2), random);
-    let row = |group: u64| vec![group, (group & secret).count_ones().into()];
-    let is_middling =
-        |row: &Vec<u64>| (row[1] as usize * people).abs_diff(size * secret.count_ones() as usize) < people;
-    let rows: Vec<Vec<u64>> =
-        std::iter::repeat_with(|| row(draw_subset(people, size, random))).filter(is_middling).take(count).collect();
+    let holders = |group: u64| (group & secret).count_ones() as usize;
+    let is_middling = |group: &u64| (holders(*group) * people).abs_diff(size * holders(secret)) < people;
+    let groups = std::iter::repeat_with(|| draw_subset(people, size, random)).filter(is_middling).take(count);
+    let rows: Vec<Vec<u64>> = groups.map(|group| vec![group, holders(group) as u64]).collect();
     let memberships = (0..people).map(|person| rows.iter().map(|row| row[0] >> person & 1).collect());
     is_only_subset(memberships, secret).then_some(Puzzle { rows, solution: secret })
 }
