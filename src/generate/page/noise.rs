@@ -22,15 +22,23 @@ impl Noise {
         self.0.signed_at((x << 32 ^ y) as u64)
     }
 
-    /// The noise at each of `xs`, which rise from 0, for a whole `y`. [`ease`] blends two such rows into one
-    /// between them.
-    pub fn row(self, xs: &[f32], y: i64) -> Vec<f32> {
-        let corners: Vec<f32> = (0..xs.last().map_or(0, |x| floor(*x)) + 2).map(|x| self.corner(x, y)).collect();
-        let value = |x: &f32| {
-            let left = *x as u32;
-            lerp(corners[left as usize], corners[left as usize + 1], ease(x - left as f32))
-        };
-        xs.iter().map(value).collect()
+    /// A function that gives the noise at each of `xs`, which rise from 0, for a whole `y`. [`ease`] blends two such
+    /// rows into one between them.
+    pub fn rows(self, xs: &[f32]) -> impl Fn(i64) -> Vec<f32> {
+        // For each gap between two corners, how far across it its columns are.
+        let mut gaps: Vec<Vec<f32>> = vec![Vec::new(); xs.last().map_or(0, |x| *x as usize) + 1];
+        for x in xs {
+            gaps[*x as usize].push(ease(x.fract()));
+        }
+        let width = xs.len();
+        move |y| {
+            let mut row = Vec::with_capacity(width);
+            for (left, shares) in (0..).zip(&gaps) {
+                let (from, to) = (self.corner(left, y), self.corner(left + 1, y));
+                row.extend(shares.iter().map(|share| lerp(from, to, *share)));
+            }
+            row
+        }
     }
 
     /// One-dimensional noise: [`Self::at`] where `y` is 0.

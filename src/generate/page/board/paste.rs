@@ -101,16 +101,18 @@ impl Panel {
             darkness[lane] = byte(layers * f32::from(SHADOW_ALPHA));
             coverage[lane] = byte(covered(self.distance(at(lane, 0), at(lane, 1))) * 128.0);
         }
+        for (pixel, darkness) in pixels.iter_mut().zip(darkness) {
+            *pixel = mix(u32::from_le_bytes(*pixel), 0xFF00_0000, darkness.into()).to_le_bytes();
+        }
         for (lane, pixel) in pixels.iter_mut().enumerate() {
-            let mut color = mix(u32::from_le_bytes(*pixel), 0xFF00_0000, darkness[lane].into());
             if coverage[lane] > 0 {
                 // At the very edge, the nearest pixel stands in for those beyond it.
                 let fixed = |axis: usize| {
                     (((at(lane, axis) - 0.5) * 65536.0) as i32).min(((self.size[axis] as i32 - 1) << 16) - 1).max(0)
                 };
-                color = mix(color, self.sample([fixed(0), fixed(1)]), 2 * u32::from(coverage[lane]));
+                let (under, over) = (u32::from_le_bytes(*pixel), self.sample([fixed(0), fixed(1)]));
+                *pixel = mix(under, over, 2 * u32::from(coverage[lane])).to_le_bytes();
             }
-            *pixel = color.to_le_bytes();
         }
     }
 

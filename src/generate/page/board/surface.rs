@@ -85,11 +85,12 @@ pub(super) fn material(size: [f32; 2], photograph: Option<&RgbImage>, seed: Seed
     let columns: Vec<f32> = (0..table.width()).map(|x| x as f32).collect();
     let grain_columns: Vec<f32> = columns.iter().map(|x| x / GRAIN_ROWS as f32 / stretch).collect();
     let dimming: Vec<f32> = columns.iter().map(|x| 0.08 * x / size[0]).collect();
-    let (mut above, mut below) = (Vec::new(), grain.row(&grain_columns, 0));
+    let grain_row = grain.rows(&grain_columns);
+    let (mut above, mut below) = (Vec::new(), grain_row(0));
     let rows = table.data_mut().as_chunks_mut::<4>().0.chunks_exact_mut(columns.len());
     dispatch!(Level::new(), _ => for (y, row) in rows.enumerate() {
         if y % GRAIN_ROWS == 0 {
-            above = std::mem::replace(&mut below, grain.row(&grain_columns, (y / GRAIN_ROWS) as i64 + 1));
+            above = std::mem::replace(&mut below, grain_row((y / GRAIN_ROWS) as i64 + 1));
         }
         let (down, brightest) = (ease((y % GRAIN_ROWS) as f32 / GRAIN_ROWS as f32), 1.06 - 0.08 * y as f32 / size[1]);
         for ((pixel, dimming), (above, below)) in row.iter_mut().zip(&dimming).zip(above.iter().zip(&below)) {
