@@ -146,6 +146,7 @@ fn a_table_is_scored_with_its_weights_its_repeats_and_its_modes_apart() {
     scratch.refuses("score t.csv Mine.csv", &["line 2", "weight `-3`"]);
     scratch.write("t.csv", "id,prompt,answer\n1,?,Paris\n");
     scratch.refuses("score t.csv Mine.csv", &["line 2", "`Paris` is not an e-mail address", "--benchmark priv-iq"]);
+    scratch.edit("t.csv", "Paris", "no");
     assert!(!scratch.ok("score t.csv Mine.csv --benchmark priv-iq").stderr.contains("weighted"));
 }
 
