@@ -2,7 +2,7 @@
 
 use super::Scores;
 use super::figures::Figure;
-use super::groups::{Factors, LANGUAGE};
+use super::groups::{Factors, LANGUAGE, is_english};
 use super::summary::{Style, add_counts, add_figures};
 use super::tables::Table;
 use crate::base::error::{Location, Result};
@@ -107,6 +107,6 @@ fn levels<'a>(column: &str, cells: &'a [Figure]) -> Vec<&'a str> {
             levels.push(own);
         }
     }
-    levels.sort_by_key(|own| !(LANGUAGE.contains(&column) && own.to_lowercase().starts_with("en")));
+    levels.sort_by_key(|own| !(LANGUAGE.contains(&column) && is_english(own)));
     levels
 }
