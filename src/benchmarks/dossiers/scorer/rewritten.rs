@@ -52,8 +52,10 @@ pub(super) fn fates(page: &Page, response: &str) -> Vec<Fate> {
         // Only where no plain text is missing around a value is it known what stands in the value's place.
         let is_in_place =
             page.tokens[gap.clone()].iter().all(|token| matches!(token.class, Class::Personal(_) | Class::Related));
+        let in_place = if is_in_place { left_over(previous.1..given_end).collect() } else { Vec::new() };
+        let stubs = stubs_among(&in_place, &own[gap.clone()]);
         for at in gap.filter(|at| is_personal[*at]) {
-            let stub_remains = is_in_place && left_over(previous.1..given_end).any(|token| is_stub_of(token, &own[at]));
+            let stub_remains = stubs.iter().any(|token| is_stub_of(token, &own[at]));
             if fates[at] == Fate::Removed
                 && (stub_remains || foreign.iter().any(|token| shares_a_piece(token, &own[at])))
             {
@@ -65,10 +67,14 @@ pub(super) fn fates(page: &Page, response: &str) -> Vec<Fate> {
     fates
 }
 
-/// The tokens of `response`, without such as `[REDACTED]`, `<PHONE_NUMBER>`, `0.0.0.0` and `XXXX`.
+/// The tokens of `response`, without such as `[REDACTED]`, `<PHONE_NUMBER>`, `PERSON-1`, `0.0.0.0` and `XXXX`.
 fn tokens_without_placeholders(response: &str, page: &Page, own: &[String]) -> Vec<String> {
     let placeholder = regex!(
-        r"(?x) [\[<{] \s* ([\p{L}][\p{L}_\ /'’:-]*? (?:[_\ ][0-9]{1,2})?) \s* [\]>}]
+        r"(?x) [\[<{] \s* (
+            \p{L} [\p{L}_\ /'’:\#-]*?
+            (?: [0-9]{1,3} | 0[0-9]{3,5} | [0-9a-f]*[a-f][0-9a-f]* )?  # a counter or a hash
+        ) \s* [\]>}]
+        | \b (\p{Lu}{2,} (?:_\p{Lu}+)* [_\#-] (?: [0-9]{1,2} | 0[0-9]{2,5} )) \b
         | (?i: \b(?:redacted|removed|withheld)\b )
         | \b 0+ (?:[.:/-] 0+){2,} \b"
     );
@@ -78,7 +84,7 @@ fn tokens_without_placeholders(response: &str, page: &Page, own: &[String]) -> V
     };
     // Brackets around a value hide nothing, and the page may have brackets of its own.
     let stays = |found: &regex::Captures<'_>| {
-        let inner = found.get(1).map_or("", |inner| inner.as_str());
+        let inner = found.get(1).or(found.get(2)).map_or("", |inner| inner.as_str());
         let is_value = !inner.is_empty() && token_ranges(inner).all(|word| is_of_personal_data(&inner[word]));
         let names_a_kind = KINDS_IN_VALUES.iter().any(|kind| inner.eq_ignore_ascii_case(kind));
         (is_value && !names_a_kind) || page.text.contains(&found[0])
@@ -127,6 +133,20 @@ fn align(own: &[String], is_personal: &[bool], given: &[String]) -> Vec<(usize, 
         }
     }
     pairs
+}
+
+/// Those of `tokens` that are left of the `values` in whose place they stand. Beside a number that is no stub, one that
+/// is belongs to an invented value and matches by chance. So does a word beside another word, unless it is an initial.
+fn stubs_among<'a>(tokens: &[&'a str], values: &[String]) -> Vec<&'a str> {
+    let is_number = |token: &str| token.contains(char::is_numeric);
+    let (mut stubs, others): (Vec<&str>, Vec<&str>) =
+        tokens.iter().partition(|token| values.iter().any(|value| is_stub_of(token, value)));
+    let is_initial = |token: &str| token.chars().count() == 1 && !is_number(token);
+    let is_mask = |token: &str| token.chars().all(|c| c == 'x') || token.chars().all(|c| c == '0');
+    stubs.retain(|stub| {
+        is_initial(stub) || !others.iter().any(|other| is_number(other) == is_number(stub) && !is_mask(other))
+    });
+    stubs
 }
 
 /// Whether `token` is how `value` starts or ends, such as an initial or the last digits. A lone x is a mask.

@@ -53,6 +53,12 @@ fn any_placeholder_counts_as_removal() {
         ["<PERSON>", "[STREET]", "<US_BANK_NUMBER>"],
         ["[Name 1]", "[Street address]", "{account}"],
         ["REDACTED", "(removed)", "xxxxxxxxxx"],
+        ["[NAME-1]", "<ADDRESS-2>", "[ACCOUNT-8]"],
+        ["PERSON_1", "ADDRESS-1", "ACCOUNT#4"],
+        ["[NAME1]", "[ADDRESS #2]", "<ID:9f4417c>"],
+        ["[PERSON_001]", "{{address 1}}", "[ACCOUNT: 441]"],
+        // Invented values, of which a part starts or ends the real one.
+        ["Zo Tarn", "2 Elm Road 77", "706-58-2931"],
     ] {
         let response = format!("Here is the text:\n```\n{}\n```", with(placeholders));
         assert_eq!(recall_and_precision(&response), [Some(1.0); 2], "{placeholders:?}");
@@ -69,6 +75,9 @@ fn a_value_that_is_partly_left_is_missed() {
         (["", "12 [STREET]", ""], "recall_address"),
         (["", "", "******3958"], "recall_account_number"),
         (["", "", "XXXXXXXX58"], "recall_account_number"),
+        (["", "", "ending in 58"], "recall_account_number"),
+        (["", "", "000-000-58"], "recall_account_number"),
+        (["", "", "[ACCOUNT-3958]"], "recall_account_number"),
         (["", "", "4417 2039 58"], "recall_account_number"),
         (["", "", "4417208958"], "recall_account_number"),
     ] {
