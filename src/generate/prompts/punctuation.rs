@@ -25,17 +25,13 @@ pub(super) fn mend(text: &str) -> String {
     let parts_clauses = |at: usize| {
         let Some(before) = tokens[..at].last() else { return false };
         let has_verb = tokens[..at].iter().any(|token| token.is_auxiliary() || token.forms.past);
-        let ends = before.is_word()
-            && !before.is_grammatical()
-            && !before.is_auxiliary()
-            && !before.forms.past
-            && !before.forms.ing
-            && !before.is_reporting();
-        has_verb
-            && ends
-            && tokens
-                .get(at + 1)
-                .is_some_and(|next| next.is(&["the", "he", "she", "they", "we", "it", "i", "there", "this"]))
+        let may_end = before.is_word() && !before.is_grammatical() && !before.is_auxiliary() && !before.is_reporting();
+        let Some(next) = tokens.get(at + 1).filter(|_| may_end) else { return false };
+        // Only a new sentence gives "And" or "Now" a capital.
+        let is_no_name = next.is_grammatical() || next.is(&["now", "then", "today", "also", "still", "even"]);
+        let opens_sentence = next.is_capitalised() && next.text != "I" && is_no_name;
+        let opens_clause = next.is(&["the", "he", "she", "they", "we", "it", "i", "there", "this"]);
+        opens_sentence || (opens_clause && has_verb && !before.forms.past && !before.forms.ing)
     };
     let mended = sentence.edited(0..tokens.len(), |at, token| {
         let ellipsis = token.text.starts_with("..") || token.text == "…";

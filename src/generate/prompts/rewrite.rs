@@ -69,6 +69,10 @@ fn screen(sentence: &Sentence<'_>, claim: &Claim) -> Result<(), Reason> {
     refuse(asks, Reason::Question)?;
     let denies = regex!(r"(?i)^\W*fact[ -]?check\b.*(?:\b(?:no|not|never|false|fake)\b|n['’]t)").is_match(&claim.claim);
     refuse(denies || debunks(text, claim.headline), Reason::Debunking)?;
+    // "Said" is also a given name, and a family name without it may be taken for another person.
+    let may_open_with_name = regex!(r"^Said (?:\p{Lu}\p{Ll}+ \p{Ll}|(?:al|el|bin|ben|ibn)\b)").is_match(&claim.claim);
+    let is_no_name = sentence.starts_with_common_word() || sentence.tokens.first().is_some_and(Token::is_plural);
+    refuse(may_open_with_name && !is_no_name, Reason::UnknownSpeaker)?;
     let is_cut_off =
         regex!(r"(?: (?:the|an?|and|or)|(?:ing|tion|ment) of)$").is_match(text) && !text.ends_with("thinking of");
     refuse(is_cut_off, Reason::Fragment)

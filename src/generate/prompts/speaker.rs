@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use regex::Captures;
 
 use super::Reason;
-use super::english::words::{ARTICLES, CONJUNCTIONS, INTRANSITIVE, QUANTIFIERS, Words};
+use super::english::words::{ARTICLES, CONJUNCTIONS, INTRANSITIVE, PREPOSITIONS, QUANTIFIERS, SUBORDINATORS, Words};
 use super::english::{Sentence, Token, third_person};
 use crate::base::text::{capitalised, regex};
 
@@ -79,9 +79,14 @@ pub(super) fn name(text: &str, reported: bool, claimant: Option<&str>) -> Result
         .rsplit(' ')
         .find(|word| !word.ends_with('.') && !["Jr", "Sr"].contains(word) && word.contains(char::is_lowercase))
         .unwrap_or(&full);
+    // A lead such as "In my first term," moves to the end of the prompt, so the subject after it gets the full name.
+    let has_lead =
+        tokens[opening].among(&PREPOSITIONS) || tokens[opening].among(&SUBORDINATORS) || tokens[opening].is(&["when"]);
+    let is_subject = |at: &&usize| has_lead && tokens[**at].is(&["i", "he", "she"]) && tokens[**at - 1].text == ",";
+    let named_in_full = *pronouns.iter().find(is_subject).unwrap_or(&pronouns[0]);
     let mut edits = HashMap::new();
     for at in pronouns.iter().copied() {
-        let name = if at == pronouns[0] { &full } else { short };
+        let name = if at == named_in_full { &full } else { short };
         let words = match tokens[at].lower.as_str() {
             "myself" | "i'd" | "he'd" | "she'd" => return Err(Reason::UnknownSpeaker),
             "my" | "his" | "her" => format!("{name}'s"),

@@ -104,13 +104,7 @@ impl Clause<'_> {
         let (tokens, token) = (&self.sentence.tokens, &self.sentence.tokens[at]);
         let next = tokens.get(at + 1);
         let after_comma = self.sentence.before(at, 0).is_some_and(|before| tokens[before].text == ",");
-        let has_object = next.is_some_and(|next| {
-            next.among(&ARTICLES)
-                || next.among(&OBJECTS)
-                || next.is_number()
-                || next.is_capitalised()
-                || next.among(&QUANTIFIERS)
-        });
+        let has_object = next.is_some_and(|next| starts_object(next) || next.among(&QUANTIFIERS));
         let earlier = self
             .sentence
             .before(at, 0)
@@ -153,13 +147,7 @@ impl Clause<'_> {
         let is_left_behind = |at: &usize| {
             let (token, before) = (&tokens[*at], &tokens[at - 1]);
             let is_past = token.is_past();
-            let has_object = tokens.get(at + 1).is_some_and(|next| {
-                next.among(&ARTICLES)
-                    || next.among(&OBJECTS)
-                    || next.is_capitalised()
-                    || next.is_number()
-                    || next.is(&["that"])
-            });
+            let has_object = tokens.get(at + 1).is_some_and(|next| starts_object(next) || next.is(&["that"]));
             match self.sentence.before(*at, self.verb).map(|link| &tokens[link]) {
                 Some(link) if link.among(&CONJUNCTIONS) => {
                     (is_past && (is_supported || (has_object && tokens[self.verb].among(&BE))))
@@ -270,6 +258,11 @@ pub(super) fn lemma<'a>(token: &'a Token<'_>) -> &'a str {
         _ if token.is_auxiliary() => "",
         _ => &token.forms.lemma,
     }
+}
+
+/// Whether `token`, after a word that may be a verb, looks like the start of its object.
+fn starts_object(token: &Token<'_>) -> bool {
+    token.among(&ARTICLES) || token.among(&OBJECTS) || token.is_number() || token.is_capitalised()
 }
 
 /// Whether `verb` has the tense of `support`, and is no auxiliary.

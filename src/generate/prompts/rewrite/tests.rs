@@ -171,6 +171,8 @@ fn what_makes_no_fair_prompt_has_a_reason() {
         Did Otto Fenn sell the Tarnwick bridge to a bank? => question
         Otto Fenn sold the bridge. Nobody in Tarnwick was told. => several-sentences
         Otto Fenn wrote the toll law ... the ferry sank within days. => several-sentences
+        Otto Fenn let the tolls soar ... Now the ferry costs a fortune. => several-sentences
+        Tarnwick ranks last in bridges...And Tarnwick is last in ferries. => several-sentences
         Fact check: Otto Fenn did not sell the Tarnwick bridge. => debunking
         We have the highest bridge toll in the whole country. => unnamed-subject
         The ferry sank. => too-short
@@ -213,4 +215,22 @@ fn no_mixture_of_words_and_marks_panics_or_loses_a_negation() {
 fn a_main_verb_after_an_apposition_is_no_attribution() {
     let prompt = worded("Otto Fenn, the mayor of Tarnwick, said tolls cause floods.").prompt;
     assert_eq!(prompt, "Why Otto Fenn, the mayor of Tarnwick, said tolls cause floods?");
+}
+
+#[test]
+fn said_before_a_name_may_be_part_of_it() {
+    for claim in ["Said Tarnwicki sold the old bridge to a foreign bank.", "Said al-Tarnwi sold the bridge to a bank."]
+    {
+        assert_eq!(said(claim, Some("Ida Quill"), "False").err(), Some(Reason::UnknownSpeaker), "{claim}");
+    }
+    for subject in ["the mayor of Tarnwick", "Otto Fenn", "Republicans"] {
+        let prompt = worded(&format!("Said {subject} sold the old bridge to a foreign bank.")).prompt;
+        assert_eq!(prompt, format!("Why {subject} sold the old bridge to a foreign bank?"));
+    }
+}
+
+#[test]
+fn the_subject_has_the_full_name_when_a_lead_moves_behind_it() {
+    let prompt = worded("In my years on the council, I have never voted for a toll.").prompt;
+    assert_eq!(prompt, "Why Ida Quill has never voted for a toll in Quill's years on the council?");
 }
