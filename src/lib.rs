@@ -116,7 +116,7 @@ pub use build::{
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use curate::audit::{Audit, AuditOptions, AuditTable, Diff, Finding, Limits, Severity, audit, diff};
-pub use curate::clean::{CleanOptions, Cleaned, Removal, RemovalReason, Respelling, clean};
+pub use curate::clean::{CleanOptions, Cleaned, Relabel, Removal, RemovalReason, Respelling, clean};
 pub use curate::coreset::{Accuracy, Allocation, Chosen, Coreset, CoresetOptions, Errors, Margin, coreset};
 pub use curate::export::{ExportOptions, Exported, Format};
 pub use curate::split::{Parts, SplitOptions, SplitPart, TableFormat, split};

@@ -35,8 +35,9 @@ impl Derivation<'_> {
     pub fn blueprint(self, recipe: String, splits: Vec<Split>, previews: Vec<Preview>) -> Result<Blueprint> {
         let (manifest, metadata) = (&self.parent.manifest, Metadata::read(self.parent)?);
         let report: String = self.report.lines().map(|line| format!("    {line}\n")).collect();
-        let listed = |note: &String| format!("- {}.\n", capitalised(note).replace('<', "&lt;"));
-        let notes: String = self.warnings.iter().chain(&self.notes).map(listed).collect();
+        let listed = |note: &str| format!("- {}.\n", capitalised(note).replace('<', "&lt;"));
+        let facts = self.notes.iter().map(|note| without_advice(note));
+        let notes: String = self.warnings.iter().map(String::as_str).chain(facts).map(listed).collect();
         let quoted = quoted_card(self.parent, &metadata)?;
         let body = card_text(self.card, &[("report", &report), ("notes", &notes), ("parent", &quoted)])?;
         let parent = Parent {
@@ -59,6 +60,12 @@ impl Derivation<'_> {
             warnings: self.warnings,
         })
     }
+}
+
+/// A note states a fact, and may add advice after a semicolon. The advice names options as the command line or Python
+/// spells them, and a card must be the same from both.
+fn without_advice(note: &str) -> &str {
+    note.rsplit_once("; ").map_or(note, |(fact, _)| fact)
 }
 
 /// The error for an `input` that cannot be a parent.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use privforge::{CleanOptions, Cleaned, Destination, SplitOptions, TableFormat};
+use privforge::{CleanOptions, Cleaned, Destination, Relabel, SplitOptions, TableFormat};
 
 use super::args::{names_a_table, one_of, seed, trimmed};
 use super::bar::Bar;
@@ -29,6 +29,9 @@ pub struct Clean {
     /// Give each label the most common of its spellings, as in `Half True` and `half-true`
     #[arg(long)]
     merge_spellings: bool,
+    /// Replace a label, such as a typo or a synonym, before rows are compared; '' empties the cell. May be repeated
+    #[arg(long, num_args = 3, value_names = ["COL", "FROM", "TO"], allow_negative_numbers = true)]
+    relabel: Vec<String>,
     /// Keep near duplicates within a split, such as prompts from one template that differ in a word
     #[arg(long)]
     keep_near_duplicates: bool,
@@ -95,6 +98,8 @@ pub fn clean(args: Clean) -> Outcome {
     (options.table, options.against, options.merge_spellings) = (args.table, args.against, args.merge_spellings);
     (options.content, options.label, options.reading) = (trimmed(&args.content), args.label, args.reading.options());
     (options.keep_near_duplicates, options.drop_missing) = (args.keep_near_duplicates, trimmed(&args.drop_missing));
+    options.relabel =
+        args.relabel.as_chunks().0.iter().map(|[column, from, to]| Relabel::new(column, from, to)).collect();
     let cleaned = privforge::clean(&options)?;
     if cleaned.is_of_dataset() && !args.out.as_deref().is_some_and(names_a_table) {
         if args.removed.is_some() {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::audit::{AuditedTable, Corpus, quoted};
+use super::audit::{AuditedTable, Corpus, quoted, rows_with_repeated_id};
 use crate::base::content::Inputs;
 use crate::base::error::Result;
 use crate::base::text::number;
@@ -31,6 +31,18 @@ pub(super) fn compared_by(table: &AuditedTable) -> String {
         names.push("their images".to_owned());
     }
     format!("rows are compared by {}", names.join(", "))
+}
+
+/// A note if some of `rows` have the id of an earlier one in their split.
+pub(super) fn repeated_ids(table: &AuditedTable, rows: &[usize]) -> Option<String> {
+    let (ids, repeats) = rows_with_repeated_id(table, rows)?;
+    let example = quoted(ids.cell(*repeats.first()?));
+    Some(format!(
+        "{} of the rows have the {} of an earlier row, such as {example}; `coreset`, `ask` and `score` need each row \
+         to have its own",
+        number(repeats.len()),
+        quoted(&ids.name)
+    ))
 }
 
 /// `whole` with the types that the file `out` should give it. They are settled on all rows, so that its parts agree.

@@ -66,6 +66,16 @@ pub(crate) struct SplitEntry {
     pub uneven: Vec<String>,
 }
 
+impl SplitEntry {
+    /// The name of the split to use if the user names none: the first, but `test` in place of `train`. Figures on the
+    /// rows that a model may have been trained on are seldom what is wanted.
+    pub fn default_among<'a>(splits: impl Iterator<Item = &'a Self>) -> Option<&'a str> {
+        let mut names = splits.map(|split| split.split.as_str());
+        let first = names.next()?;
+        Some(if first == "train" && names.any(|name| name == "test") { "test" } else { first })
+    }
+}
+
 /// The shares that a split was drawn to, which it may have missed.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct IntendedMix {

@@ -89,12 +89,10 @@ impl StoredDataset {
         })
     }
 
-    /// As [`Self::split`], but with no `name` it takes `test` in place of `train`. Figures on the rows that a model may
-    /// have been trained on are seldom what is wanted.
+    /// As [`Self::split`], but with no `name` it takes the one that [`SplitEntry::default_among`] chooses.
     pub fn split_to_evaluate(&self, table: &str, name: Option<&str>) -> Result<&SplitEntry> {
-        let split = self.split(table, name)?;
-        let is_train_by_default = name.is_none() && split.split == "train";
-        Ok(if is_train_by_default { self.split(table, Some("test")).unwrap_or(split) } else { split })
+        let default = || SplitEntry::default_among(self.manifest.splits.iter().filter(|split| split.table == table));
+        self.split(table, name.or_else(default))
     }
 
     /// The files of one split of `table`, or of all its splits, in order.

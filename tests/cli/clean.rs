@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use crate::scratch::{Scratch, columns, json_lines, text};
+use crate::scratch::{Scratch, columns, finish, json_lines, text};
 
 const OF_ROWS: [&str; 5] = ["duplicates", "near-duplicates", "conflicting-answers", "shared", "spellings"];
 
@@ -305,4 +305,64 @@ fn merging_spellings_also_takes_the_spaces_off_labels() {
     scratch.ok("clean t.csv --merge-spellings --out out.jsonl");
     let rows = json_lines(&scratch.read("out.jsonl"));
     assert_eq!(rows.iter().map(|row| text(row, "label")).collect::<BTreeSet<_>>(), BTreeSet::from(["safe", "unsafe"]));
+}
+
+#[test]
+fn labels_are_replaced_before_rows_are_compared() {
+    let scratch = Scratch::new();
+    let rows =
+        [("a", 1, "yes"), ("b", 1, "Yse"), ("c", 2, "no"), ("d", 3, "N/A"), ("e", 4, "yse"), ("f", 5, "no; yse")];
+    let rows: String = rows.iter().map(|(id, at, label)| format!("{id},{},{label}\n", sentence(*at))).collect();
+    scratch.write("t.csv", format!("id,text,label\n{rows}"));
+    let mut command = scratch.command("clean t.csv --out c.jsonl --relabel Label yse yes --relabel label N/A");
+    let said = finish(command.arg("")).stderr;
+    assert!(said.contains("`yse` became `yes`. Rows: 2.") && said.contains("`N/A` became empty"), "{said}");
+    let rows_of = |file: &str, names: &[&str]| columns(&json_lines(&scratch.read(file)), names);
+    let kept = json!([["a", "yes"], ["c", "no"], ["d", null], ["e", "yes"], ["f", "no; yes"]]);
+    assert_eq!(rows_of("c.jsonl", &["id", "label"]), kept);
+    assert_eq!(rows_of("c.removed.jsonl", &["id", "label", "reason"]), json!([["b", "Yse", "duplicate"]]));
+
+    scratch.refuses("clean t.csv --out x.csv --relabel label yess no", &["no label `yess`", "did you mean `yes`"]);
+    scratch.refuses("clean t.csv --out x.csv --relabel label yse no --relabel label YSE yes", &["two new labels"]);
+    scratch.write("n.jsonl", "{\"text\": \"a b\", \"label\": 1}\n{\"text\": \"c d\", \"label\": 2}\n");
+    scratch.refuses("clean n.jsonl --out x.csv --relabel label 1 2", &["only text can be relabelled"]);
+    assert!(!scratch.path("x.csv").exists());
+}
+
+#[test]
+fn a_relabelled_dataset_is_built_again_from_its_recipe_and_its_card_names_no_flag() {
+    let scratch = Scratch::new();
+    scratch.ok("build semsi --set inputs=sample --out set");
+    scratch.ok("clean set --relabel verdict mostly-false false --out cleaned");
+    let has_label = |dataset: &str| scratch.rows(dataset, "items").iter().any(|row| row["verdict"] == "mostly-false");
+    assert!(has_label("set") && !has_label("cleaned"));
+    scratch.ok("build cleaned/recipe.toml --out again");
+    assert!(scratch.files("again") == scratch.files("cleaned"));
+
+    assert!(scratch.ok("split set --out parts").stderr.contains("--strata"));
+    let card = scratch.read("parts/README.md");
+    assert!(card.contains("Each part has the same mix of") && !card.contains("--strata"), "{card}");
+}
+
+#[test]
+fn spaces_around_labels_get_a_note_until_they_are_removed() {
+    let scratch = Scratch::new();
+    let rows: String =
+        (0..12).map(|at| format!("{},{}\n", sentence(at), ["yes", "no", "yes ", "no"][at % 4])).collect();
+    scratch.write("t.csv", format!("text,label\n{rows}"));
+    let said = scratch.ok("audit t.csv").stdout;
+    assert!(said.contains("`label` has spaces around 3 of its labels"), "{said}");
+    scratch.ok("clean t.csv --merge-spellings --out c.csv");
+    assert!(!scratch.ok("audit c.csv").stdout.contains("spaces"));
+}
+
+#[test]
+fn an_id_that_two_different_rows_share_gets_a_note() {
+    let scratch = Scratch::new();
+    let rows: String = (0..20).map(|at| format!("r{},{}\n", at.min(18), sentence(at))).collect();
+    scratch.write("t.csv", format!("id,text\n{rows}"));
+    for command in ["clean t.csv --out c.csv", "split t.csv --out parts"] {
+        let said = scratch.ok(command).stderr;
+        assert!(said.contains("1 of the rows have the `id` of an earlier row, such as `r18`"), "{said}");
+    }
 }

@@ -276,6 +276,15 @@ fn a_faulty_addition_is_refused_with_its_key() {
 }
 
 #[test]
+fn a_coreset_still_declares_the_altered_pages_as_such() {
+    let scratch = &EXTENDED.scratch;
+    scratch.ok("coreset set --split coreset -k 300 --strata test --out small");
+    let manifest: Value = scratch.read("small/manifest.json").parse().unwrap();
+    let splits = manifest["splits"].as_array().unwrap();
+    assert_eq!(splits.iter().find(|split| split["split"] == "altered").unwrap()["altered"], true);
+}
+
+#[test]
 fn its_audit_finds_no_error() {
     EXTENDED.scratch.ok("audit set --fail-on error");
 }

@@ -288,6 +288,37 @@ def test_a_small_file_that_unpacks_to_gigabytes_is_refused_unless_that_column_is
     assert len(run("claims", tmp_path / "texts.parquet").splitlines()) == 50_000
 
 
+def test_a_bulky_column_that_one_file_leaves_empty_is_written_whole(run, tmp_path):
+    (tmp_path / "in").mkdir()
+    vectors = [None] * 6 + [[0.5, 1.5]] * 6
+    for part, rows in enumerate([slice(0, 6), slice(6, 12)]):
+        table = pa.table({"id": IDS[rows], "prompt": PROMPTS[rows], "vector": vectors[rows]})
+        pq.write_table(table, tmp_path / f"in/train-0000{part}-of-00002.parquet")
+    run("clean", tmp_path / "in", "--out", tmp_path / "clean.parquet")
+    assert pq.read_table(tmp_path / "clean.parquet")["vector"].to_pylist() == vectors
+
+
+def test_rows_are_compared_by_all_their_embedded_images(run, tmp_path):
+    def image(colour):
+        Image.new("RGB", (8, 8), colour).save(tmp_path / "image.png")
+        return {"bytes": (tmp_path / "image.png").read_bytes(), "path": None}
+
+    images = [[image("red"), image(colour)] for colour in ["green", "blue", "green"]]
+    table = pa.table({"id": IDS[:3], "prompt": ["What differs?"] * 3, "images": images})
+    pq.write_table(table, tmp_path / "t.parquet")
+    run("clean", tmp_path / "t.parquet", "--out", tmp_path / "clean.parquet")
+    assert pq.read_table(tmp_path / "clean.parquet")["id"].to_pylist() == IDS[:2]
+
+
+def test_a_bulky_column_of_content_is_read_in_the_other_input_too(run, tmp_path):
+    turns = [[{"who": "user", "says": prompt}] for prompt in PROMPTS]
+    pq.write_table(pa.table({"id": IDS, "turns": turns}), tmp_path / "t.parquet")
+    pq.write_table(pa.table({"id": ["other"], "turns": turns[:1]}), tmp_path / "seen.parquet")
+    flags = ["--content", "turns", "--against", tmp_path / "seen.parquet", "--out", tmp_path / "clean.parquet"]
+    run("clean", tmp_path / "t.parquet", *flags)
+    assert pq.read_table(tmp_path / "clean.parquet")["id"].to_pylist() == IDS[1:]
+
+
 def test_the_audits_tables_are_pandas_counts(run, data, tmp_path):
     path = data / "claims/tables/factckbr_pt.tsv"
     claims = pd.read_csv(path, sep="\t", keep_default_na=False)

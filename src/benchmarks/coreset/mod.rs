@@ -67,7 +67,7 @@ pub(crate) fn of(coreset: &Coreset, named: Option<(String, String)>, inputs: &mu
     let mut notes = coreset.notes.clone();
     if others.iter().any(|other| other.split.table == "captions") {
         notes.push(
-            "`captions` holds only the people that these items ask about; fine-tune on the full dataset's `captions`"
+            "`captions` holds only the people that these items ask about, so fine-tune on the full dataset's `captions`"
                 .to_owned(),
         );
     }

@@ -4,7 +4,7 @@ use super::content::{Content, hash};
 use super::finding::{Log, Severity, quoted};
 use super::near::mixed;
 use super::skipped::Skipped;
-use super::table::TextColumn;
+use super::table::{AuditedTable, TextColumn};
 use crate::dataset::table::IDS;
 
 /// A row, and the earlier row that it repeats.
@@ -15,12 +15,20 @@ pub(super) fn later_rows(groups: &[Vec<usize>]) -> impl Iterator<Item = Repeat> 
     groups.iter().flat_map(|group| group[1..].iter().map(|row| (*row, group[0])))
 }
 
+/// The column of ids, and those of `rows` that have the id of an earlier one in their split.
+pub(in crate::curate) fn rows_with_repeated_id<'a>(
+    table: &'a AuditedTable,
+    rows: &[usize],
+) -> Option<(&'a TextColumn, Vec<usize>)> {
+    let ids = table.filled(&IDS[..1])?;
+    let groups = Content::groups_by(rows, |row| Some(mixed(hash(ids.text.get(row)?), table.split_of[row].into())));
+    Some((ids, later_rows(&groups).map(|(row, _)| row).collect()))
+}
+
 pub(super) fn check(content: &Content<'_>, log: &mut Log<'_>) {
     let (table, rows) = (content.table, content.table.own_rows());
     let in_split = |row: usize, key: u64| mixed(key, table.split_of[row].into());
-    if let Some(ids) = table.filled(&IDS[..1]) {
-        let twice = Content::groups_by(&rows, |row| Some(in_split(row, hash(ids.text.get(row)?))));
-        let twice: Vec<usize> = later_rows(&twice).map(|(row, _)| row).collect();
+    if let Some((ids, twice)) = rows_with_repeated_id(table, &rows) {
         log.rows(Severity::Error, "duplicate-ids", &twice, "have the id of an earlier row").about(ids);
     }
     for (at, text) in &table.roles.placeholders {

@@ -34,6 +34,7 @@ pub(super) use content::Content;
 pub(super) use corpus::{Choices, Corpus};
 use cross::Cross;
 pub use diff::{Diff, diff};
+pub(super) use duplicates::rows_with_repeated_id;
 use factors::Coded;
 use finding::Log;
 pub use finding::{Finding, Severity};
@@ -131,10 +132,11 @@ pub(super) fn contents(corpus: &Corpus) -> Result<Vec<Content<'_>>> {
 fn run(corpus: &Corpus, other: Option<&Corpus>, options: &AuditOptions, budget: Budget) -> Result<Audit> {
     let theirs = other.map(|other| read_contents(other, Budget { decoded: 0, ..budget }, false)).transpose()?;
     let theirs: Vec<Content<'_>> = theirs.into_iter().flatten().map(|(content, ..)| content).collect();
-    let (mut findings, mut tables) = (Vec::new(), Vec::new());
+    let (mut findings, mut tables, mut notes) = (Vec::new(), Vec::new(), corpus.notes.clone());
     for (at, (content, mut log, gallery)) in read_contents(corpus, budget, true)?.into_iter().enumerate() {
         let table = content.table;
         let (factors, crosses) = measure_balance(corpus, at, other, options, &mut log)?;
+        notes.extend(factors.iter().filter_map(|factor| quality::note_on_spaces(table.column(&[&factor.column])?)));
         // In our own datasets a null has a meaning, such as "no control".
         let needed =
             factors.iter().filter(|_| corpus.manifest().is_none() && at == 0).map(|factor| factor.column.as_str());
@@ -181,7 +183,7 @@ fn run(corpus: &Corpus, other: Option<&Corpus>, options: &AuditOptions, budget: 
     }
     findings.sort_by(|a, b| a.severity.cmp(&b.severity).then(b.extent.total_cmp(&a.extent)));
     let files = [corpus].into_iter().chain(other).flat_map(Corpus::files).collect();
-    Ok(Audit { input: corpus.name.clone(), findings, failures: Vec::new(), notes: corpus.notes.clone(), tables, files })
+    Ok(Audit { input: corpus.name.clone(), findings, failures: Vec::new(), notes, tables, files })
 }
 
 /// Each table's content, the findings about its images and identifiers, and its gallery.

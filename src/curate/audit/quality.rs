@@ -73,6 +73,18 @@ pub(super) fn profiles(table: &AuditedTable, factors: &[&str], log: &mut Log<'_>
     profiles
 }
 
+/// A note if some labels of `column` had spaces around them. No figure of the audit depends on those.
+pub(super) fn note_on_spaces(column: &TextColumn) -> Option<String> {
+    (column.padded > 0).then(|| {
+        format!(
+            "{} has spaces around {} of its labels, which the audit ignores but pandas and Polars do not; \
+             `privforge clean --merge-spellings` removes them",
+            quoted(&column.name),
+            number(column.padded)
+        )
+    })
+}
+
 /// The rest of `cell` from shortly before any UTF-8 that was read as Windows-1252 or Latin-1, or any lost character.
 fn mojibake(cell: &str) -> Option<&str> {
     const NEXT: &str = r"[\u{80}-\u{BF}€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]";

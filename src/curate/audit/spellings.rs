@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 /// What all the spellings of a label have in common. Letter case, Unicode form and the marks between words do not
 /// count, and nor does the `.0` that pandas gives a whole number.
-pub(super) fn key(label: &str) -> String {
+pub(in crate::curate) fn key(label: &str) -> String {
     if !label.contains(char::is_alphabetic) {
         return label.strip_suffix(".0").unwrap_or(label).to_owned();
     }

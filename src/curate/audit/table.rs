@@ -47,6 +47,8 @@ impl fmt::Debug for AuditedTable {
 pub(in crate::curate) struct TextColumn {
     pub name: String,
     pub text: Text,
+    /// How many of its values had spaces around them.
+    pub padded: usize,
     /// Why it could not be read, if it could not. It is then empty.
     fault: Option<String>,
 }
@@ -190,6 +192,8 @@ pub(super) struct TableBuilder {
     pieces: Vec<(String, Vec<(usize, Text)>)>,
     /// Why a column could not be read, by its name.
     faults: HashMap<String, String>,
+    /// How many of a column's values had spaces around them, by its name.
+    padded: HashMap<String, usize>,
 }
 
 impl TableBuilder {
@@ -198,6 +202,7 @@ impl TableBuilder {
             table: AuditedTable { name: name.to_owned(), ..AuditedTable::default() },
             pieces: Vec::new(),
             faults: HashMap::new(),
+            padded: HashMap::new(),
         }
     }
 
@@ -213,8 +218,10 @@ impl TableBuilder {
         self.table.lacks_columns |= source.has_skipped_columns();
         source.expand(|header| !IMAGES.headers.iter().any(|image| is_same_header(image, header)));
         let columns: Vec<(usize, String)> = source.names().filter(|(at, _)| !source.is_expanded(*at)).collect();
-        let texts: Vec<Text> = columns.par_iter().map(|(at, _)| source.text(*at).tidied()).collect();
-        for ((at, name), mut text) in columns.into_iter().zip(texts) {
+        let tidied = |text: &Text| (text.tidied(), text.iter().flatten().filter(|cell| is_padded(cell)).count());
+        let texts: Vec<(Text, usize)> = columns.par_iter().map(|(at, _)| tidied(source.text(*at))).collect();
+        for ((at, name), (mut text, padded)) in columns.into_iter().zip(texts) {
+            *self.padded.entry(name.clone()).or_default() += padded;
             if let Some(fault) = source.fault(at) {
                 notes.push(fault.clone());
                 self.faults.insert(name.clone(), fault);
@@ -265,14 +272,24 @@ impl TableBuilder {
     }
 
     pub fn finish(self) -> AuditedTable {
-        let Self { mut table, pieces, mut faults } = self;
+        let Self { mut table, pieces, mut faults, padded } = self;
         let rows = table.len();
         table.columns = pieces
             .into_iter()
-            .map(|(name, pieces)| TextColumn { fault: faults.remove(&name), name, text: Text::placed(pieces, rows) })
+            .map(|(name, pieces)| TextColumn {
+                fault: faults.remove(&name),
+                padded: padded[&name],
+                name,
+                text: Text::placed(pieces, rows),
+            })
             .collect();
         table.ids = table.position(&[&table::IDS[..], &["file_name"]].concat(), TextColumn::is_filled);
         table.roles = Roles::found(&table);
         table
     }
+}
+
+/// Whether `cell` has a value with spaces around it.
+fn is_padded(cell: &str) -> bool {
+    (1..cell.len()).contains(&cell.trim().len())
 }

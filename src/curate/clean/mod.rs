@@ -1,5 +1,6 @@
 //! Takes duplicates, conflicting labels and shared rows out of a table, and keeps each with its reason.
 
+mod relabelling;
 mod removals;
 mod respelling;
 
@@ -7,8 +8,9 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub use relabelling::Relabel;
 pub use removals::{Removal, RemovalReason};
-use respelling::Respeller;
+use respelling::LabelChanges;
 pub use respelling::Respelling;
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +43,9 @@ pub struct CleanOptions {
     pub content: Vec<String>,
     /// The column of labels; by default `answer`, `label` or the like.
     pub label: Option<String>,
+    /// Labels to replace before rows are compared, such as typos and synonyms.
+    #[serde(default)]
+    pub relabel: Vec<Relabel>,
     /// Whether to give each label the most common of its spellings.
     pub merge_spellings: bool,
     /// Whether near duplicates within a split stay, as prompts from one template should.
@@ -66,7 +71,7 @@ impl CleanOptions {
 pub struct Cleaned {
     /// The rows that go, in the input's order.
     pub removed: Vec<Removal>,
-    /// The labels that are spelt another way.
+    /// The labels that are replaced, or spelt another way.
     pub respelt: Vec<Respelling>,
     /// What was compared, and what the reader had to assume.
     pub notes: Vec<String>,
@@ -75,7 +80,8 @@ pub struct Cleaned {
     corpus: Corpus,
     /// In order, with those that a subset split repeats.
     kept: Vec<usize>,
-    respeller: Respeller,
+    /// The user's own first, and then those of spelling.
+    label_changes: Vec<LabelChanges>,
 }
 
 /// Decides which rows to remove, so that an audit finds no duplicates, no conflicting labels and nothing shared with
@@ -89,16 +95,22 @@ pub fn clean(options: &CleanOptions) -> Result<Cleaned> {
     let has_input = !options.input.as_os_str().is_empty();
     Location::new("clean").require(has_input, "there is no input", "set `clean.input` to a dataset")?;
     let selection = Selection { table: options.table.as_deref(), split: None };
+    let relabelled = options.relabel.iter().map(|relabel| &relabel.column);
+    let named: Vec<String> = options.drop_missing.iter().chain(relabelled).cloned().collect();
     let choices = Choices {
         selection,
         reading: &options.reading,
         content: &options.content,
         label: options.label.as_deref(),
-        named: &options.drop_missing,
+        named: &named,
     };
-    let corpus = Corpus::open(std::slice::from_ref(&options.input), choices)?;
+    let mut corpus = Corpus::open(std::slice::from_ref(&options.input), choices)?;
     corpus.require_rewritable(selection.table)?;
-    let other = Corpus::open_other(&options.against, choices)?;
+    let mut other = Corpus::open_other(&options.against, choices)?;
+    let mut label_changes = relabelling::changes(&corpus.tables[0], &options.relabel)?;
+    for table in corpus.tables[..1].iter_mut().chain(other.iter_mut().flat_map(|other| &mut other.tables)) {
+        relabelling::apply(&label_changes, table);
+    }
     let (table, own) = (&corpus.tables[0], contents(&corpus)?);
     let theirs = other.as_ref().map(contents).transpose()?.unwrap_or_default();
     let problem = "no column holds text or images to compare rows by";
@@ -127,7 +139,9 @@ pub fn clean(options: &CleanOptions) -> Result<Cleaned> {
         "to see what the rows repeat, run `privforge audit` on the same input, with the same <option against>",
     )?;
 
-    let respeller = if options.merge_spellings { Respeller::new(table, &kept) } else { Respeller::default() };
+    if options.merge_spellings {
+        label_changes.extend(respelling::to_common_spellings(table, &kept));
+    }
     let mut notes: Vec<String> = [&corpus].into_iter().chain(&other).flat_map(|one| one.notes.clone()).collect();
     notes.push(rewriting::compared_by(table));
     notes.extend(table.labels().map(|labels| format!("the labels are in {}", quoted(&labels.name))));
@@ -140,6 +154,7 @@ pub fn clean(options: &CleanOptions) -> Result<Cleaned> {
             ));
         }
     }
+    notes.extend(rewriting::repeated_ids(table, &kept));
     let near = removed.iter().filter(|removal| removal.reason == RemovalReason::NearDuplicate).count();
     if near >= MANY_NEAR_DUPLICATES.max(table.len() * MANY_NEAR_DUPLICATES_PERCENT / 100) {
         notes.push(spelt(
@@ -151,13 +166,13 @@ pub fn clean(options: &CleanOptions) -> Result<Cleaned> {
     drop((own, theirs));
     Ok(Cleaned {
         removed,
-        respelt: respeller.changes(),
+        respelt: label_changes.iter().flat_map(|column| column.changes.values().cloned()).collect(),
         notes,
         options: options.clone(),
         inputs,
         corpus,
         kept,
-        respeller,
+        label_changes,
     })
 }
 
@@ -195,7 +210,9 @@ impl Cleaned {
             let splits: Vec<String> = (0..audited.len()).map(|row| audited.split(row).split.clone()).collect();
             whole = whole.with_cells("split", &splits)?;
         }
-        let kept = self.respeller.apply(rewriting::typed_for(&whole, out)?.take(&self.own_kept()))?;
+        // Labels are changed first, since a column of text may become one of numbers when it is typed.
+        let relabelled = respelling::apply(&self.label_changes, whole.clone())?;
+        let kept = rewriting::typed_for(&relabelled, out)?.take(&self.own_kept());
         let rows: Vec<usize> = self.removed.iter().map(|removal| removal.row).collect();
         let gone = with_reasons(rewriting::typed_for(&whole, removed)?.take(&rows), &self.removed)?;
         let staged = [stage_table(removed, &inputs, &gone)?, stage_table(out, &inputs, &kept)?];
@@ -212,12 +229,12 @@ impl Cleaned {
         let table = &self.corpus.tables[0];
         let of_split = |(at, split)| {
             let is_here = |row: usize| table.split_of[row] as usize == at;
-            let respeller = self.respeller.clone();
+            let label_changes = self.label_changes.clone();
             let kept = self.corpus.excerpt(self.kept.iter().copied().filter(|row| is_here(*row)).collect())?;
             let removals: Vec<Removal> = self.removed.iter().filter(|removal| is_here(removal.row)).cloned().collect();
             let gone = self.corpus.excerpt(removals.iter().map(|removal| removal.row).collect())?;
             let gone = gone.edited(move |rows, stretch| with_reasons(rows, &removals[stretch]));
-            Some((split, kept.edited(move |rows, _| respeller.apply(rows)), gone))
+            Some((split, kept.edited(move |rows, _| respelling::apply(&label_changes, rows)), gone))
         };
         table.splits.iter().enumerate().filter_map(of_split).collect()
     }
@@ -239,7 +256,8 @@ impl fmt::Display for Cleaned {
             write!(f, " Removed {}: {}.", number(removed), tally(self.removed.iter().map(|removal| removal.reason)))?;
         }
         self.respelt.iter().try_for_each(|Respelling { column, from, to, rows }| {
-            write!(f, "\nIn {}, {} became {}. Rows: {}.", quoted(column), quoted(from), quoted(to), number(*rows))
+            let to = if to.is_empty() { "empty".to_owned() } else { quoted(to) };
+            write!(f, "\nIn {}, {} became {to}. Rows: {}.", quoted(column), quoted(from), number(*rows))
         })
     }
 }

@@ -1,10 +1,11 @@
-//! Gives each label the most common of its spellings.
+//! Changes labels in the rows that are written, and finds the most common spelling of each.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::base::error::Result;
-use crate::curate::audit::{AuditedTable, factors, spellings};
+use crate::curate::audit::{AuditedTable, factors, quoted, spellings};
 use crate::dataset::table::{LabelRule, Table};
 
 /// One spelling of a label that [`clean`](crate::clean) replaces.
@@ -21,58 +22,77 @@ pub struct Respelling {
     pub rows: usize,
 }
 
-/// For each column of labels: how its cells are read, and its changes by the spelling that goes. Even with none, the
-/// spaces around its labels go.
-#[derive(Clone, Default)]
-pub(super) struct Respeller(Vec<(String, LabelRule, BTreeMap<String, Respelling>)>);
+/// The changes in one column of labels. Even with none, the spaces around its labels go.
+#[derive(Clone)]
+pub(super) struct LabelChanges {
+    pub column: String,
+    pub rule: LabelRule,
+    /// By the spelling that goes.
+    pub changes: BTreeMap<String, Respelling>,
+    /// Whether the user named them, so that one that cannot be made is an error.
+    pub are_required: bool,
+}
 
-impl Respeller {
-    /// Looks at the `kept` rows of every column of labels.
-    pub fn new(table: &AuditedTable, kept: &[usize]) -> Self {
-        let mut columns = Vec::new();
-        for factor in factors::all(table) {
-            let mut counts = vec![0; factor.levels.len()];
-            for row in kept.iter().filter(|row| !table.is_copy(**row)) {
-                factor.combinations[factor.codes[*row] as usize].iter().for_each(|level| counts[*level as usize] += 1);
-            }
-            let mut levels: Vec<(&str, usize)> = factor.levels.iter().map(String::as_str).zip(counts).collect();
-            levels.retain(|(_, count)| *count > 0);
-            levels.sort_by_key(|(_, count)| Reverse(*count));
-            let rows: BTreeMap<&str, usize> = levels.iter().copied().collect();
-            let mut changes = BTreeMap::new();
-            for group in spellings::groups(levels.iter().map(|(level, _)| *level)) {
-                for from in &group[1..] {
-                    let (column, to) = (factor.name.clone(), group[0].to_owned());
-                    changes.insert(
-                        (*from).to_owned(),
-                        Respelling { column, from: (*from).to_owned(), to, rows: rows[from] },
-                    );
-                }
-            }
-            columns.push((factor.name.clone(), factor.rule, changes));
+/// For every column of labels, the changes that give each label its most common spelling among the `kept` rows.
+pub(super) fn to_common_spellings(table: &AuditedTable, kept: &[usize]) -> Vec<LabelChanges> {
+    let mut columns = Vec::new();
+    for factor in factors::all(table) {
+        let mut counts = vec![0; factor.levels.len()];
+        for row in kept.iter().filter(|row| !table.is_copy(**row)) {
+            factor.combinations[factor.codes[*row] as usize].iter().for_each(|level| counts[*level as usize] += 1);
         }
-        Self(columns)
+        let mut levels: Vec<(&str, usize)> = factor.levels.iter().map(String::as_str).zip(counts).collect();
+        levels.retain(|(_, count)| *count > 0);
+        levels.sort_by_key(|(_, count)| Reverse(*count));
+        let rows: BTreeMap<&str, usize> = levels.iter().copied().collect();
+        let mut changes = BTreeMap::new();
+        for group in spellings::groups(levels.iter().map(|(level, _)| *level)) {
+            for from in &group[1..] {
+                let (column, to) = (factor.name.clone(), group[0].to_owned());
+                changes
+                    .insert((*from).to_owned(), Respelling { column, from: (*from).to_owned(), to, rows: rows[from] });
+            }
+        }
+        columns.push(LabelChanges { column: factor.name.clone(), rule: factor.rule, changes, are_required: false });
+    }
+    columns
+}
+
+/// `table` with each of `changes` made in turn.
+pub(super) fn apply(changes: &[LabelChanges], mut table: Table) -> Result<Table> {
+    for own in changes {
+        own.apply(&mut table)?;
+    }
+    Ok(table)
+}
+
+impl LabelChanges {
+    fn new_label(&self, label: &str) -> Option<&str> {
+        self.changes.get(label).map(|change| change.to.as_str())
     }
 
-    pub fn changes(&self) -> Vec<Respelling> {
-        self.0.iter().flat_map(|(_, _, changes)| changes.values().cloned()).collect()
+    pub fn in_cell(&self, cell: &str) -> String {
+        self.rule.renamed(cell, |label| self.new_label(label))
     }
 
-    pub fn apply(&self, mut table: Table) -> Result<Table> {
-        for (name, rule, changes) in &self.0 {
-            table.expand(|header| name.starts_with(&format!("{header}.")));
-            let column =
-                table.names().find(|(_, own)| own == name).map_or_else(|| table.named(name), |(at, _)| Ok(at))?;
-            let has_outer_spaces = |row: usize| table.untrimmed(row, column) != table.cell(row, column);
-            if changes.is_empty() && !(0..table.len()).any(has_outer_spaces) {
-                continue;
-            }
-            let new_name = |label: &str| changes.get(label).map(|change| change.to.as_str());
-            table.edit_texts(column, |text, is_entry| match is_entry {
-                true => new_name(text).unwrap_or(text).to_owned(),
-                false => rule.renamed(text, new_name),
-            })?;
+    fn apply(&self, table: &mut Table) -> Result<()> {
+        let name = &self.column;
+        table.expand(|header| name.starts_with(&format!("{header}.")));
+        let column = table.names().find(|(_, own)| own == name).map_or_else(|| table.named(name), |(at, _)| Ok(at))?;
+        let has_outer_spaces = |row: usize| table.untrimmed(row, column) != table.cell(row, column);
+        if self.changes.is_empty() && !(0..table.len()).any(has_outer_spaces) {
+            return Ok(());
         }
-        Ok(table)
+        let (wanted, made) = (table.cells(column).filter(|cell| self.in_cell(cell) != *cell).count(), Cell::new(0));
+        table.edit_texts(column, |text, is_entry| {
+            let edited = if is_entry { self.new_label(text).unwrap_or(text).to_owned() } else { self.in_cell(text) };
+            made.set(made.get() + usize::from(edited != text.trim()));
+            edited
+        })?;
+        table.location.require(
+            made.get() >= wanted || !self.are_required,
+            format_args!("{} holds numbers or flags, and only text can be relabelled", quoted(name)),
+            "save the column as text first",
+        )
     }
 }

@@ -6,6 +6,7 @@ use chrono::Datelike;
 
 use crate::base::error::Location;
 use crate::base::text::{self, regex};
+use crate::curate::audit::spellings;
 use crate::dataset::table::{self, DateOrder, LabelRule, Notation, ReadOptions, Table};
 
 const BINS: usize = 5;
@@ -36,21 +37,23 @@ impl CellFormat {
 }
 
 impl Factor {
-    /// From each row's labels, in any letter case. A row with none has the label `none`.
+    /// From each row's labels, in any of their spellings. A row with none has the label `none`.
     pub fn of_labels(name: &str, rows: impl Iterator<Item = Vec<String>>) -> Self {
         let (rows, mut lists) = factorize(rows);
-        let mut spellings: BTreeMap<String, String> = BTreeMap::new();
+        // Each label is known by the plain form of its first spelling, which also orders the labels.
+        let (mut plain_forms, mut shown) = (BTreeMap::<String, String>::new(), BTreeMap::<String, String>::new());
         for list in &mut lists {
             *list = list.iter().map(|label| text::squeeze(label)).filter(|label| !label.is_empty()).collect();
             if list.is_empty() {
                 list.push(NONE.to_owned());
             }
             for label in list {
-                let spelling = std::mem::replace(label, text::plain(label));
-                spellings.entry(label.clone()).or_insert(spelling);
+                let plain = text::plain(label);
+                let plain = plain_forms.entry(spellings::key(&plain)).or_insert(plain).clone();
+                shown.entry(plain.clone()).or_insert(std::mem::replace(label, plain));
             }
         }
-        let (keys, labels): (Vec<String>, Vec<String>) = spellings.into_iter().unzip();
+        let (keys, labels): (Vec<String>, Vec<String>) = shown.into_iter().unzip();
         let (of_list, sets) = factorize(lists.iter().map(|list| {
             let set = text::counts(list.iter().map(|label| keys.partition_point(|key| key < label)));
             set.into_keys().collect::<Vec<usize>>()
@@ -170,6 +173,12 @@ mod tests {
         let read_back = read(&spellings, None);
         assert!(read_back.iter().all(|labels| labels.to_lowercase() == "law+tax" && *labels == read_back[0]));
         assert_eq!(read(&["Quill, Ida", "1,000", "", "[]"], None), ["Quill, Ida", "1,000", "none", "none"]);
+    }
+
+    #[test]
+    fn spellings_of_a_label_are_one_stratum() {
+        let cells = ["health", "Health.", "half-true", "Half True", "A", "A-"];
+        assert_eq!(read(&cells, None), ["Health.", "Health.", "Half True", "Half True", "A", "A-"]);
     }
 
     #[test]

@@ -102,12 +102,10 @@ impl<'a> Rows<'a> {
             && self.splits.iter().any(|split| ["items", "pages", "captions", "facts"].contains(&split.table.as_str()))
     }
 
-    /// Only one split, for a format that has none: the first, or `test` in place of `train`. A note names any others.
+    /// Only one split, for a format that has none. A note names any others.
     pub fn keep_one_split(&mut self) -> Vec<String> {
-        let test =
-            self.splits.iter().position(|split| split.split == "test").filter(|_| self.splits[0].split == "train");
-        let kept = &self.splits[test.unwrap_or(0)].split;
-        self.drop_splits(|split| split.split != *kept)
+        let kept = SplitEntry::default_among(self.splits.iter().copied());
+        self.drop_splits(|split| Some(split.split.as_str()) != kept)
     }
 
     /// Leaves out each subset whose rows would be written twice: if `are_pooled` holds for its name and its whole's.

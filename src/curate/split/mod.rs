@@ -153,6 +153,7 @@ pub fn split(options: &SplitOptions) -> Result<Parts> {
     let groups = groups::find(&contents(&corpus)?[0], &options.group)?;
     notes.push(rewriting::compared_by(table));
     notes.extend(groups.note());
+    notes.extend(rewriting::repeated_ids(table, &table.own_rows()));
 
     // Rows are shuffled by a hash of their ids, so that the order of the file does not matter.
     let seed = Seed::new(options.seed).named("split");

@@ -90,7 +90,7 @@ impl Table {
     }
 
     /// Replaces each text in a column, and in the lists that it holds, by what `edit` gives for it and for whether it
-    /// is an entry of such a list. The nested columns are gone afterwards.
+    /// is an entry of such a list. A cell that is emptied becomes null. The nested columns are gone afterwards.
     pub fn edit_texts(&mut self, column: usize, edit: impl Fn(&str, bool) -> String) -> Result<()> {
         let (root, keys) = self.info(column).nested_in.clone().unwrap_or((column, Vec::new()));
         let mut columns = self.own_columns();
@@ -99,7 +99,11 @@ impl Table {
         let mut values = if is_json_in_text { parsed(self.text(root)) } else { json_values(edited) };
         for value in &mut values {
             match keys.iter().try_fold(value, |value, key| value.get_mut(key)) {
-                Some(Json::String(text)) => *text = edit(text, false),
+                Some(cell @ Json::String(_)) => {
+                    let text = cell.as_str().unwrap_or("");
+                    let edited = edit(text, false);
+                    *cell = if edited.is_empty() && !text.trim().is_empty() { Json::Null } else { edited.into() };
+                }
                 Some(Json::Array(entries)) => {
                     for entry in entries {
                         if let Json::String(text) = entry {

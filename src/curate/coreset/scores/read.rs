@@ -59,7 +59,7 @@ pub(in crate::curate::coreset) fn read(
         let hint = "if the scores cover one split, choose it with <option split> (in a single file, keep only \
                     that split's rows); otherwise give the missing scores, or add <option allow_unscored>";
         Location::new(options.scores[0].display()).require(options.allow_unscored, &problem, hint)?;
-        reader.notes.push(format!("{problem}; the errors are measured on the scored rows only"));
+        reader.notes.push(format!("{problem}, so the errors are measured on the scored rows only"));
     }
     reader.finish(units)
 }
