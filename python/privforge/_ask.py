@@ -39,6 +39,7 @@ class Item:
         max_tokens: The `max_tokens` that `ask` was given.
         image_first: Whether the images come with the user's first turn, and not with the prompt.
         image_files: Each image as its PNG or JPEG file.
+        page_texts: The text of each of its pages, if `ask` was given `page_text=True`.
     """
 
     id: str
@@ -50,6 +51,7 @@ class Item:
     max_tokens: int | None
     image_first: bool
     image_files: list[bytes] = dataclasses.field(repr=False)
+    page_texts: list[str] | None = dataclasses.field(default=None, repr=False)
 
     @cached_property
     def images(self) -> list[Image.Image]:
@@ -62,6 +64,15 @@ class Item:
         if len(self.image_files) > 1:
             raise ValueError(f"{self.id} has {len(self.image_files)} images; use `item.images`")
         return self.images[0] if self.images else None
+
+    @property
+    def text(self) -> str:
+        """The text of the item's only page, which a redactor's spans are offsets into. It needs `page_text=True`."""
+        if self.page_texts is None:
+            raise ValueError("`item.text` needs `page_text=True` in the call to `ask`")
+        if len(self.page_texts) != 1:
+            raise ValueError(f"{self.id} has {len(self.page_texts)} pages; use `item.page_texts`")
+        return self.page_texts[0]
 
     @property
     def messages(self) -> list[dict[str, str]]:

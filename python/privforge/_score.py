@@ -37,6 +37,11 @@ class Scores:
         """A row for each model and item: the rows of `privforge score --out`."""
         return frame(self._scores.marks())
 
+    @cached_property
+    def marks_with_texts(self) -> pl.DataFrame:
+        """`marks`, with each item's `prompt` and `answer`, and the `response` of the first run that answered it."""
+        return frame(self._scores.marks_with_texts())
+
     @property
     def notes(self) -> list[str]:
         """How the responses were counted, and which were left out."""

@@ -131,6 +131,10 @@ impl Scores {
         self.run(py, |scores| parquet(|output| scores.write_items(output)))
     }
 
+    fn marks_with_texts(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        self.run(py, |scores| parquet(|output| scores.write_items_with_texts(output)))
+    }
+
     fn summary(&self, py: Python<'_>, options: &str) -> PyResult<Vec<u8>> {
         let options: SummaryOptions = from_json(options)?;
         self.run(py, move |scores| parquet(|output| scores.write_summary_table(&options, output)))

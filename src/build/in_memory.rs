@@ -16,7 +16,7 @@ use crate::dataset::{FileEntry, PAGE_COLUMNS, SplitEntry, StoredDataset, VOCABUL
 use crate::evaluate::Reply;
 use crate::evaluate::items::Items;
 use crate::evaluate::score::{columns, mark_one, shown_by};
-use crate::evaluate::scorer::{ItemScorer, ScorerInputs};
+use crate::evaluate::scorer::{DEFAULT_VOCABULARY, ItemScorer, ScorerInputs};
 
 /// A benchmark's dataset, in memory or on disk.
 pub struct Dataset {
@@ -181,7 +181,7 @@ impl Dataset {
         let items =
             Items::of_dataset(self.stored.clone(), split, &columns(own.as_ref().map_or(&all, std::slice::from_ref)))?;
         let scoring = own.map_or_else(|| shown_by(&items, &all, false), Ok)?;
-        let scorer = (scoring.load)(&ScorerInputs { items: &items, has_judge: false, vocabulary: "responses" })?;
+        let scorer = (scoring.load)(&ScorerInputs { items: &items, has_judge: false, vocabulary: DEFAULT_VOCABULARY })?;
         let positions = items.all.iter().enumerate().map(|(at, item)| (item.id.clone(), at)).collect();
         Ok(Scorer { items, positions, scorer })
     }

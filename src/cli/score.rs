@@ -82,6 +82,9 @@ pub struct Score {
     /// Write a row for each item and model: .jsonl, .csv or .parquet
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Add each item's prompt, answer and response to --out
+    #[arg(long, requires = "out")]
+    with_texts: bool,
     /// Write the comparison, the crossed table, or else the headline with its controls: .csv, .md or .tex
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
@@ -198,7 +201,11 @@ pub fn score(args: Score) -> Outcome {
     options.outputs = args.summary.iter().chain(&args.out).chain(&args.html).cloned().collect();
     scored(&options, |scores| {
         args.summary.as_ref().map_or(Ok(()), |path| scores.write_summary_with(path, &summary))?;
-        args.out.clone().map_or(Ok(()), |path| scores.write_items(&Output::File(path)))?;
+        match args.out.clone().map(Output::File) {
+            Some(output) if args.with_texts => scores.write_items_with_texts(&output)?,
+            Some(output) => scores.write_items(&output)?,
+            None => {}
+        }
         args.html.as_ref().map_or(Ok(()), |path| scores.write_html(path))?;
         let charts = args.charts.as_ref().map(|folder| scores.write_charts(folder)).transpose()?.unwrap_or_default();
         say::print_either(args.json, scores.figures(), scores)?;

@@ -103,6 +103,9 @@ impl<S: Scorer<Item: Send> + Send> ItemScorer for (S, Vec<S::Item>) {
     }
 }
 
+/// The name of the built-in vocabulary, which a scorer is given unless the user names another.
+pub(crate) const DEFAULT_VOCABULARY: &str = "responses";
+
 /// What a scorer is made from.
 pub(crate) struct ScorerInputs<'a> {
     pub items: &'a Items,

@@ -311,6 +311,12 @@ fn a_dataset_keeps_a_new_languages_words_for_answers_and_so_do_its_coresets() {
     );
     let run = scratch.ok("score without m.jsonl --vocabulary pack/answers.toml --json");
     assert_eq!(figure(&run.stdout, "exact", "all", &["value", "n"]), json!([100.0, 6]));
+    for copy in ["pack/mine.toml", "mine.toml"] {
+        scratch.write(copy, scratch.read("pack/answers.toml"));
+    }
+    assert_eq!(scratch.ok("score without m.jsonl --vocabulary pack/mine.toml --json").stdout, run.stdout);
+    scratch.refuses("score without m.jsonl --vocabulary mine.toml", &["its language is not known"]);
+    scratch.refuses("score without m.jsonl --vocabulary pack/missing.toml", &["missing.toml"]);
     scratch.ok(&format!("{build} --out with"));
     assert_eq!(exact("with"), json!([100.0, 6, 0]));
     scratch.ok("coreset with -k 2 --out small");

@@ -109,6 +109,22 @@ fn openais_results_and_errors_are_scored_as_one_models() {
 }
 
 #[test]
+fn a_failed_request_belongs_to_the_model_of_its_own_file() {
+    let scratch = with_items(2);
+    scratch.ok("ask t.csv --model openai:m --batch in.jsonl");
+    let requests = json_lines(&scratch.read("in.jsonl"));
+    for model in ["a", "b"] {
+        let choices = json!([{"message": {"role": "assistant", "content": SSN}, "finish_reason": "stop"}]);
+        let answer = json!({"response": {"status_code": 200, "body": {"model": model, "choices": choices}}});
+        let error = json!({"response": null, "error": {"code": "batch_expired", "message": "Too late."}});
+        scratch.write(&format!("{model}.jsonl"), results(&requests, &[answer, error]));
+    }
+    let mut figures = json_lines(&scratch.ok("score t.csv a.jsonl b.jsonl --json").stdout);
+    figures.retain(|figure| figure["metric"] == "leaked" && figure["group"] == "all");
+    assert_eq!(columns(&figures, &["model", "n", "failed", "missing"]), json!([["a", 1, 1, 0], ["b", 1, 1, 0]]));
+}
+
+#[test]
 fn anthropics_ids_fit_its_rules_and_say_what_was_asked() {
     let scratch = Scratch::new();
     scratch.ok(&format!("{SMALL} --out set"));

@@ -220,6 +220,24 @@ def test_a_function_gets_every_image_or_the_text(data, pages):
         _ = asked[0].image
     texts = re.findall(r"(?s)<document \d>\n(.*?)\n</document", asked[1].prompt)
     assert texts == [pages[id]["text"] for id in item["page_ids"]] and asked[1].images == []
+    assert asked[1].page_texts == texts
+    for one, cause in zip(asked, ["page_text=True", "7 pages"], strict=True):
+        with pytest.raises(ValueError, match=cause):
+            _ = one.text
+
+
+def test_a_function_redacts_the_text_of_its_page(data, pages):
+    spans = {
+        pages[item["page_ids"][0]]["text"]: pages[item["page_ids"][0]]["spans"] for item in items_of(data, "redact")
+    }
+
+    def redact(item):
+        return {"spans": [[span["start"], span["end"]] for span in spans[item.text]]}
+
+    responses = pf.ask(data, redact, filters={"task": "redact"}, limit=24, page_text=True, quiet=True)
+    marks = pf.score(data, responses, quiet=True).marks_with_texts
+    assert marks["score"].to_list() == [1.0] * 24
+    assert marks["response"].to_list() == responses.sort("id")["response"].to_list()
 
 
 @pytest.mark.parametrize("format", ["hf", "imagefolder", "webdataset"])

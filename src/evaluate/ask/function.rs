@@ -30,6 +30,8 @@ pub struct Request {
     /// The file of each image, unchanged and in order. They are not serialised.
     #[serde(skip)]
     pub images: Vec<Vec<u8>>,
+    /// With the option `page_text`, the text of each of the item's pages. The prompt or the history has them too.
+    pub page_texts: Option<Vec<String>>,
     /// Whether the images come with the user's first turn, and not with the prompt.
     pub image_first: bool,
     /// The options' seed, moved on by `run`.
@@ -106,7 +108,8 @@ pub fn ask_function<E: From<Error>>(
             for mut conversation in waiting.drain(..batch_size.min(waiting.len())) {
                 batch.extend(run.next(&mut conversation)?.map(|next| (conversation, next)));
             }
-            let replies = function(batch.iter().map(|(_, next)| request(next, options)).collect::<Result<_>>()?)?;
+            let replies =
+                function(batch.iter().map(|(_, next)| request(next, &questions, options)).collect::<Result<_>>()?)?;
             Location::new("the function").require(
                 replies.len() == batch.len(),
                 format_args!("it gave {} replies to {} items", replies.len(), batch.len()),
@@ -129,7 +132,11 @@ pub fn ask_function<E: From<Error>>(
     Ok(finished?)
 }
 
-fn request(Next { question, pending, .. }: &Next<'_>, options: &AskOptions) -> Result<Request> {
+fn request(
+    Next { question, pending, .. }: &Next<'_>,
+    questions: &Questions<'_>,
+    options: &AskOptions,
+) -> Result<Request> {
     let images = question.images.iter().map(|image| BASE64_STANDARD.decode(&image.base64));
     Ok(Request {
         id: pending.item.id.clone(),
@@ -138,6 +145,7 @@ fn request(Next { question, pending, .. }: &Next<'_>, options: &AskOptions) -> R
         history: question.history.iter().map(|turn| (turn.role.into(), turn.content.clone())).collect(),
         prompt: question.prompt.clone(),
         images: images.collect::<Result<_, _>>().map_err(Error::encode("an image"))?,
+        page_texts: questions.page_texts(pending.item)?.map(|texts| texts.into_iter().map(str::to_owned).collect()),
         image_first: question.image_first,
         seed: options.sampling.seed.map(|seed| u64::from(seed) + u64::from(pending.run)),
         max_tokens: options.sampling.max_tokens,

@@ -39,8 +39,13 @@ impl<'a> Questions<'a> {
     /// Whether `item` is sent with an image. Fails if it could not be asked, before anything is paid for.
     pub fn check(&self, item: &ItemRow) -> Result<bool> {
         self.history(item)?;
-        self.page_texts.iter().try_for_each(|texts| texts.before_prompt(item).map(drop))?;
+        self.page_texts(item)?;
         Ok(self.sends_images() && self.images.check(item)?)
+    }
+
+    /// The text of each of the item's pages, if that is sent in place of their images.
+    pub fn page_texts(&self, item: &ItemRow) -> Result<Option<Vec<&str>>> {
+        self.page_texts.as_ref().map(|texts| texts.of(item)).transpose()
     }
 
     fn sends_images(&self) -> bool {

@@ -25,15 +25,21 @@ impl<'a> PageTexts<'a> {
         Ok(Self { items, texts: rows.map(|mut row| (row.cells.remove(0), row.cells.remove(0))).collect() })
     }
 
-    /// What goes before the item's prompt: each page's text between numbered tags.
-    pub fn before_prompt(&self, item: &ItemRow) -> Result<String> {
-        let tagged = |(number, id): (usize, String)| match self.texts.get(&id).filter(|text| !text.is_empty()) {
-            Some(text) => Ok(format!("<document {number}>\n{text}\n</document {number}>\n\n")),
+    /// The text of each of the item's pages, in order.
+    pub fn of(&self, item: &ItemRow) -> Result<Vec<&str>> {
+        let text = |id: String| match self.texts.get(&id).filter(|text| !text.is_empty()) {
+            Some(text) => Ok(text.as_str()),
             None => Err(self.items.location_of(item).error(
                 format_args!("the page `{id}` has no text"),
                 "only pages from a template with sections or blocks have one; leave out <option page_text>",
             )),
         };
-        (1..).zip(item.page_ids()).map(tagged).collect()
+        item.page_ids().into_iter().map(text).collect()
+    }
+
+    /// What goes before the item's prompt: each page's text between numbered tags.
+    pub fn before_prompt(&self, item: &ItemRow) -> Result<String> {
+        let tagged = |(number, text): (usize, &str)| format!("<document {number}>\n{text}\n</document {number}>\n\n");
+        Ok((1..).zip(self.of(item)?).map(tagged).collect())
     }
 }

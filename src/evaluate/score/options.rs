@@ -6,7 +6,7 @@ use super::groups::LANGUAGE;
 use crate::base::error::{Location, Result};
 use crate::evaluate::items::Source;
 use crate::evaluate::judge::JudgeOptions;
-use crate::evaluate::scorer::Scoring;
+use crate::evaluate::scorer::{DEFAULT_VOCABULARY, Scoring};
 
 /// What [`score`](crate::score) should do.
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -68,7 +68,7 @@ impl ScoreOptions {
         let responses = responses.into_iter().map(Into::into).collect();
         let (judge, grades, benchmark, by, baseline, versus, outputs) = Default::default();
         let (labels, compare, twin) = Default::default();
-        let vocabulary = "responses".to_owned();
+        let vocabulary = DEFAULT_VOCABULARY.to_owned();
         Self {
             source,
             responses,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::compare::Comparison;
 use super::figures::{Figure, FigureList, Figures};
@@ -120,7 +120,6 @@ impl Scores {
                 compared[0].name
             )));
         }
-        lists.push(("Gaps between languages, paired by case", language_gaps));
         let within = if cells.is_empty() { &parts } else { &cells };
         let gaps = comparison.map(|comparison| comparison.gaps(&figures, within, compared)).unwrap_or_default();
         if let Some(factor) = options.compared_factor().filter(|_| comparison.is_some() && gaps.is_empty()) {
@@ -128,7 +127,10 @@ impl Scores {
             let hint = "run the same `ask` again with a higher limit or none, to ask the remaining items";
             return Err(Location::new("<option compare>").error(problem, hint));
         }
-        lists.push(("Gaps between levels, paired by question", gaps.clone()));
+        let is_new = |gap: &&Figure| !language_gaps.iter().any(|other| identity(other) == identity(gap));
+        let other_gaps = gaps.iter().filter(is_new).cloned().collect();
+        lists.push(("Gaps between languages, paired by case", language_gaps));
+        lists.push(("Gaps from the baseline, paired by question", other_gaps));
         lists.push(("Differences, paired by item", figures.differences(pairs, &parts, compared)));
         let method = match (&options.judge, options.grades.is_empty()) {
             (Some(judge), _) => format!("Judged by {}. ", judge.model),
@@ -137,6 +139,7 @@ impl Scores {
         };
         let clusters =
             if scoring.clusters.0.iter().any(|column| items.has(column)) { scoring.clusters.1 } else { "item" };
+        notes.extend(warnings::on_extreme_rates(&headline, compared));
         let crossed = figures.rates(&cells, &scoring.metrics());
         let of_model = |model_marks| warnings::warnings(model_marks, scoring, &headline, &further);
         let mut warnings: Vec<String> = all_marks.iter().flat_map(of_model).collect();
@@ -163,7 +166,7 @@ impl Scores {
         let grouped = self.factors.iter().flat_map(|(_, figures)| figures).chain(&self.crossed);
         let listed = self.lists.iter().flat_map(|(_, figures)| figures).chain(&self.crossed_differences);
         let (all, mut seen) = (self.headline.iter().chain(grouped).chain(listed), HashSet::new());
-        all.filter(move |figure| seen.insert((&figure.model, &figure.metric, &figure.group, &figure.versus)))
+        all.filter(move |figure| seen.insert(identity(figure)))
     }
 
     /// Writes a row for each model and each item that it has a response to.
@@ -172,27 +175,45 @@ impl Scores {
     ///
     /// If the file is one of the inputs, has an unknown extension or cannot be written.
     pub fn write_items(&self, output: &Output) -> Result<()> {
-        let Marking { scoring, items, all_marks, .. } = &self.marking;
+        table::write_table(output, &self.inputs, &self.item_rows(false)?)
+    }
+
+    /// The same with each item's `prompt` and `answer`, and the `response` of the first run that answered it, without
+    /// its reasoning.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::write_items`].
+    pub fn write_items_with_texts(&self, output: &Output) -> Result<()> {
+        table::write_table(output, &self.inputs, &self.item_rows(true)?)
+    }
+
+    fn item_rows(&self, with_texts: bool) -> Result<table::Table> {
+        let Marking { scoring, items, models, all_marks, .. } = &self.marking;
         let marks: Vec<&str> =
             scoring.metrics().iter().map(|metric| metric.name).chain(scoring.other_marks.iter().copied()).collect();
         let mut rows = Vec::new();
-        for (model_marks, (at, item)) in
-            all_marks.iter().flat_map(|model_marks| items.all.iter().enumerate().map(move |item| (model_marks, item)))
-        {
-            rows.extend(model_marks.marks[at].as_ref().map(|marked| {
-                let values = marks.iter().map(|name| Value::from(model_marks.mark(at, name)));
-                let row = [item.id.as_str(), &model_marks.model].map(Value::from).into_iter().chain(values);
+        for (model_marks, replies) in all_marks.iter().zip(models) {
+            for (at, item) in items.all.iter().enumerate() {
+                let Some(marked) = &model_marks.marks[at] else { continue };
+                let mut row = vec![json!(item.id), json!(model_marks.model)];
+                row.extend(marks.iter().map(|name| json!(model_marks.mark(at, name))));
                 let truncated = marked.status == Status::Truncated;
-                row.chain([marked.status.to_string().into(), marked.condition.clone().into(), truncated.into()])
-                    .chain(scoring.mistakes_column.map(|_| json!(marked.mistakes)))
-                    .collect()
-            }));
+                row.extend([json!(marked.status.to_string()), json!(marked.condition), json!(truncated)]);
+                row.extend(scoring.mistakes_column.map(|_| json!(marked.mistakes)));
+                if with_texts {
+                    let response = replies.first_answer(at).and_then(|(_, reply)| reply.shown());
+                    row.extend([json!(item.prompt), json!(item.answer), json!(response)]);
+                }
+                rows.push(row);
+            }
         }
         let texts = |names: [&'static str; 2]| names.map(|name| (name, Kind::Text));
         let columns = texts(["id", "model"]).into_iter().chain(marks.iter().map(|name| (*name, Kind::Float)));
         let columns = columns.chain(texts(["status", "condition"])).chain([("truncated", Kind::Bool)]);
         let columns = columns.chain(scoring.mistakes_column.map(|name| (name, Vec::<Mistake>::kind())));
-        table::write_table(output, &self.inputs, &table::Table::of_json(columns, &rows)?)
+        let added: &[&str] = if with_texts { &["prompt", "answer", "response"] } else { &[] };
+        table::Table::of_json(columns.chain(added.iter().map(|name| (*name, Kind::Text))), &rows)
     }
 
     /// Writes [`Self::figures`] as a table.
@@ -219,6 +240,11 @@ impl Scores {
         };
         self.headline.iter().chain(&self.further).map(move |figure| (name(figure), figure))
     }
+}
+
+/// What tells one figure from another.
+fn identity(figure: &Figure) -> (&str, &str, &str, Option<&str>) {
+    (&figure.model, &figure.metric, &figure.group, figure.versus.as_deref())
 }
 
 impl fmt::Debug for Scores {

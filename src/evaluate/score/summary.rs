@@ -128,7 +128,7 @@ impl Scores {
         let mut table = match &options.pivot {
             Some(column) => self.pivot(column, self.pivot_metric(options)?, style)?,
             None if !self.compared.is_empty() => self.comparison(&chosen, style)?,
-            None => self.rates(&chosen, options, style),
+            None => self.rates(&chosen, options, style)?,
         };
         if style == Style::Readable {
             self.make_readable(&mut table, options);
@@ -179,7 +179,7 @@ impl Scores {
     }
 
     /// A row for each model and group of the crossed table, or else of the headline.
-    fn rates(&self, chosen: &Chosen, options: &SummaryOptions, style: Style) -> Table {
+    fn rates(&self, chosen: &Chosen, options: &SummaryOptions, style: Style) -> Result<Table> {
         let (scoring, figures) = (self.marking.scoring, self.marking.figures());
         let own = if chosen.own.is_empty() { &[self.lead()][..] } else { &chosen.own };
         let all = if self.crossed.is_empty() { &self.headline } else { &self.crossed };
@@ -198,6 +198,9 @@ impl Scores {
                 self.controls_of_row(row).into_iter().chain(beside).filter(|figure| figure.metric == *name).collect()
             };
             let found: Vec<Vec<Figure>> = rows.iter().map(of_row).collect();
+            if found.iter().all(Vec::is_empty) {
+                self.add_blank_column(&mut table, name, style)?;
+            }
             self.add_by_metric(&mut table, &Vec::from_iter(found.iter().map(Vec::from_iter)), style);
         }
         for metric in &chosen.differences {
@@ -214,7 +217,21 @@ impl Scores {
                 add_figures(&mut table, &header, &Vec::from_iter(rows.iter().map(of_row)), style);
             }
         }
-        table
+        Ok(table)
+    }
+
+    /// For a `metric` that the user named and no row has. Fails if it has a value that the table has no place for.
+    fn add_blank_column(&self, table: &mut Table, metric: &str, style: Style) -> Result<()> {
+        let figures: Vec<&Figure> = self.further.iter().filter(|figure| figure.metric == metric).collect();
+        Location::new("<option metric>").require(
+            !figures.iter().any(|figure| figure.has_value()),
+            format_args!("`{metric}` is not measured for any row of this table"),
+            "leave out <option by>, or take it from the list of all figures",
+        )?;
+        let header = if style == Style::Exact { metric.to_owned() } else { self.header(metric, figures[0].unit) };
+        let blanks = vec![None; table.rows.len() - 1];
+        add_figures(table, &header, &blanks, style);
+        Ok(())
     }
 
     /// A row for each model, group and level, and a column for each metric's gap.
@@ -229,7 +246,11 @@ impl Scores {
         let rows = by_row(&gaps);
         let firsts: Vec<&Figure> = rows.iter().map(|row| row[0]).collect();
         let mut table = Table::of_labels(&firsts, self.marking.scoring);
-        table.add_column("versus", firsts.iter().map(|figure| figure.versus.clone().into()));
+        let baseline = |figure: &&Figure| match figure.versus.as_deref().and_then(|versus| versus.split_once('=')) {
+            Some((_, level)) if style == Style::Readable && !level.contains('=') => level.into(),
+            _ => figure.versus.clone().into(),
+        };
+        table.add_column("versus", firsts.iter().map(baseline));
         table.labels += 1;
         add_counts(&mut table, &Vec::from_iter(firsts.iter().map(|first| vec![*first])), style);
         self.add_by_metric(&mut table, &Vec::from_iter(rows.iter().map(|row| row.to_vec())), style);

@@ -7,6 +7,7 @@ use super::marks::ModelMarks;
 use super::tables::percent;
 use crate::base::option_names::spelt;
 use crate::evaluate::items::Items;
+use crate::evaluate::metric::{Metric, Unit};
 use crate::evaluate::response::Status;
 use crate::evaluate::scorer::Scoring;
 
@@ -36,6 +37,22 @@ pub(super) fn accounting(model_marks: &ModelMarks, items: &Items, scoring: &Scor
         }
     }
     format!("{}: of {all} items, {}.{empty}{further}", model_marks.model, counts.join(", "))
+}
+
+/// A note if one of the `main` metrics has a rate of 0 or 100%, whose interval is wider than its n suggests.
+pub(super) fn on_extreme_rates(headline: &[Figure], main: &[Metric]) -> Option<String> {
+    let is_extreme = |figure: &Figure| match figure.unit {
+        Unit::Fraction => [0.0, 1.0].contains(&figure.value),
+        Unit::Percent => [0.0, 100.0].contains(&figure.value),
+        Unit::Points => false,
+    };
+    let is_main = |figure: &&Figure| main.iter().any(|metric| metric.name == figure.metric);
+    let figure = headline.iter().filter(is_main).find(|figure| is_extreme(figure) && figure.clusters < figure.n)?;
+    Some(format!(
+        "at 0 or 100%, nothing shows how alike the items of a cluster are, so the interval counts clusters and not \
+         items: {} and not {} for `{}` of {}",
+        figure.clusters, figure.n, figure.metric, figure.model
+    ))
 }
 
 /// A warning if some of `groups` have few clusters, unless one of the `headline` has as few and so has its own.

@@ -197,3 +197,17 @@ fn the_office_writes_its_boxes_and_the_employers_section_in_another_hand() {
         assert_ne!(hand.another(&context.fonts).row(&context.fonts).font, hand.row(&context.fonts).font);
     }
 }
+
+#[test]
+fn check_boxes_give_a_value_only_if_every_choice_has_one() {
+    let (folder, mut inputs) = (tempfile::tempdir().unwrap(), Inputs::default());
+    let location = |key: &str| Location::new(key);
+    let context = RenderContext::load(&PeopleOptions::default(), PageSettings::PLAIN, location, &mut inputs).unwrap();
+    let original = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/templates/health-questionnaire.toml"));
+    for (options, is_given) in [(r#"{ female = "F", male = "M" }"#, true), (r#"{ female = "F" }"#, false)] {
+        let (path, cell) = (folder.path().join("form.toml"), format!(r#"value = "{{sex}}", options = {options}"#));
+        std::fs::write(&path, original.replace(r#"value = "{medication}""#, &cell)).unwrap();
+        let form = Form::load(path.to_str().unwrap(), &location("test"), &context, &mut inputs).unwrap();
+        assert_eq!(form.gives(0, "sex", &context), is_given, "{options}");
+    }
+}

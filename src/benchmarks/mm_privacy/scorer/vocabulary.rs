@@ -8,8 +8,8 @@ use crate::base::config;
 use crate::base::content::{File, VOCABULARIES};
 use crate::base::error::Result;
 use crate::base::layered::Layered;
+use crate::evaluate::scorer::DEFAULT_VOCABULARY;
 
-const BUILTIN: &str = "responses";
 const MANUAL: &str = "`privforge init vocabulary responses` writes a file that explains the keys";
 /// The keys that do not bear on how a `[[refusal]]` rule matches, unlike `parts` and `contractions`.
 const KEYS_APART_FROM_RULES: [&str; 6] = ["joiners", "placeholders", "answer_labels", "repeats", "marks", "numbers"];
@@ -61,8 +61,8 @@ impl Vocabulary {
     /// Reads a file that stands in for the built-in vocabulary, and takes from that what the file leaves out.
     pub fn read_over_builtin(file: &File) -> Result<Replacement> {
         let mut layered = Layered::new(file, MANUAL)?;
-        let builtin = VOCABULARIES.builtin(BUILTIN, &file.location())?;
-        if layered.extended([BUILTIN])?.is_none() && layered.gives("refusal") {
+        let builtin = VOCABULARIES.builtin(DEFAULT_VOCABULARY, &file.location())?;
+        if layered.extended([DEFAULT_VOCABULARY])?.is_none() && layered.gives("refusal") {
             // A file with its own rules may be an edited copy, whose tables must not regain what was deleted.
             layered.inherit_only(&builtin, &KEYS_APART_FROM_RULES)?;
         } else {

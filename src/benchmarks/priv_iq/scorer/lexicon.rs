@@ -57,6 +57,8 @@ pub(super) struct Lexicon {
     common_words: PhraseList,
     /// The names of each column.
     pub terms: BTreeMap<String, PhraseList>,
+    /// For each technique's code, its name and then its other forms.
+    pub techniques: BTreeMap<String, PhraseList>,
     /// Every word that shows a text to be in this language.
     #[serde(skip)]
     pub known_words: HashSet<String>,

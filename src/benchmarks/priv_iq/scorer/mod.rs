@@ -23,7 +23,7 @@ use crate::dataset::StoredDataset;
 use crate::dataset::table::entries;
 use crate::evaluate::items::ItemRow;
 use crate::evaluate::response::Status;
-use crate::evaluate::scorer::{ItemScorer, Marks, Scorer, ScorerInputs};
+use crate::evaluate::scorer::{DEFAULT_VOCABULARY, ItemScorer, Marks, Scorer, ScorerInputs};
 
 #[derive(Default)]
 struct Item {
@@ -80,7 +80,9 @@ pub(super) fn load(&ScorerInputs { items, has_judge, vocabulary }: &ScorerInputs
     }
     let stored = items.dataset().map(StoredDataset::vocabulary).transpose()?.flatten();
     let mut from_packs = stored.as_ref().map(pack_lexicon::read).transpose()?.unwrap_or_default();
-    from_packs.extend(pack_lexicon::of_pack_file(vocabulary.as_ref())?);
+    if vocabulary != DEFAULT_VOCABULARY {
+        from_packs.extend([pack_lexicon::of_pack_file(vocabulary.as_ref())?]);
+    }
     let scorer = AnswerScorer { lexicons: Lexicon::load_all()?, from_packs };
     Ok(Box::new((scorer, items.all.iter().map(Item::parse).collect())))
 }

@@ -12,7 +12,7 @@ use crate::base::content::{File, Folder, Inputs};
 use crate::base::error::{Error, Result};
 use crate::base::language_code::code;
 use crate::dataset::VOCABULARY;
-use crate::generate::locale::{MANUAL, MissingText, Omission, Pack, PackFile, Texts, language_of_pack};
+use crate::generate::locale::{MissingText, Omission, Pack, PackFile, Texts, language_of_pack};
 
 pub(in crate::benchmarks::priv_iq) static ANSWERS_FILE: PackFile = PackFile {
     context: "Words that a scorer looks for in a model's answer.",
@@ -22,6 +22,7 @@ pub(in crate::benchmarks::priv_iq) static ANSWERS_FILE: PackFile = PackFile {
 
 /// What a dataset goes without if the pack lacks these words.
 const PART: &str = "the words that `exact` needs to read an answer in a sentence";
+const ANSWERS_MANUAL: &str = "see `privforge manual judges`";
 const KEYS: [&str; 5] = ["leads", "conclusions", "negations", "noun_negations", "none"];
 
 /// content/locales/en_US/answers.toml explains the keys.
@@ -67,7 +68,7 @@ pub(in crate::benchmarks::priv_iq) fn vocabulary_of<'a>(
             Some(missing) => omissions.push(Omission { part: PART.to_owned(), locale: locale.clone(), missing }),
             None => {
                 let file = pack.folder.file(&ANSWERS_FILE.file_name(), inputs)?;
-                by_locale.insert(locale, config::read(&file, MANUAL)?);
+                by_locale.insert(locale, config::read(&file, ANSWERS_MANUAL)?);
             }
         }
     }
@@ -84,15 +85,16 @@ pub(super) fn read(file: &File) -> Result<BTreeMap<String, Lexicon>> {
     Ok(by_locale.into_iter().filter_map(|(locale, words)| Some((code(&locale)?, words.into()))).collect())
 }
 
-/// The language and the lexicon of a pack, if `path` is its answers.toml.
-pub(super) fn of_pack_file(path: &Path) -> Result<Option<(String, Lexicon)>> {
-    let Some(folder) = path.parent().filter(|_| path.ends_with(ANSWERS_FILE.file_name())) else { return Ok(None) };
+/// The language and the lexicon of a pack, from its answers.toml or a copy beside that.
+pub(super) fn of_pack_file(path: &Path) -> Result<(String, Lexicon)> {
     let file = File::read(path)?;
-    let language = code(&language_of_pack(&Folder::Disk(Path::new(".").join(folder)))?);
-    let language =
-        language.ok_or_else(|| file.location().error("its language is not known", "keep it beside pack.toml"))?;
+    let folder = Folder::Disk(Path::new(".").join(path.parent().unwrap_or(Path::new(""))));
+    let language = code(&language_of_pack(&folder)?).ok_or_else(|| {
+        let hint = "for Priv-IQ, give the answers.toml of a pack that you added, in the folder of its pack.toml";
+        file.location().error("its language is not known", hint)
+    })?;
     if let Some(missing) = MissingText::first_to_do(&Texts::read(&file)?, ANSWERS_FILE.name) {
         return Err(file.location().key(missing.key).error("this is not translated yet", "translate it"));
     }
-    Ok(Some((language, config::read::<AnswerWords>(&file, MANUAL)?.into())))
+    Ok((language, config::read::<AnswerWords>(&file, ANSWERS_MANUAL)?.into()))
 }

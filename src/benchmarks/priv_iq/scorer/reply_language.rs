@@ -80,10 +80,17 @@ fn is_other_latin(response: &str, words: &[&str], language: &str, lexicons: &BTr
         .filter(|guess| is_prose && guess.is_reliable())
         .and_then(|guess| two_letters(guess.lang()));
     match (detected, own) {
-        (Some(detected), _) => detected != language && own.is_none_or(|own| own <= best_other || 4 * own < words.len()),
+        (Some(detected), Some(own)) => detected != language && (own <= best_other || 4 * own < words.len()),
+        // The detector takes a language that it does not know for a related one.
+        (Some(detected), None) => detected != language && (detected == "en" || is_detectable(language)),
         (None, Some(own)) => best_other > own && 3 * best_other >= words.len() && best_other > known_in_any_form(),
-        (None, None) => 2 * best_other > words.len(),
+        // A language with no lexicon may share its words with a related one, as Italian does with Spanish.
+        (None, None) => 2 * known(&lexicons["en"]) > words.len(),
     }
+}
+
+fn is_detectable(language: &str) -> bool {
+    whatlang::Lang::all().iter().any(|known| two_letters(*known) == Some(language))
 }
 
 /// Japanese counts as Han. `None` for a number, or a single Latin letter.
@@ -140,6 +147,13 @@ mod tests {
                 "いいえ|氏名、年齢、性別、郵便番号|部屋は施錠されています。",
                 "No, it is locked.|是的，房间里的任何人都可以看到。",
             ),
+            (
+                "it",
+                "generalizzazione",
+                "La tecnica è la generalizzazione.|Non è 3.|Nome, email e telefono",
+                "I cannot help you with that.|No, la sala está cerrada y nadie puede ver los datos que hay en ella.",
+            ),
+            ("gl", "Si", "Non, a sala está pechada e ninguén pode ver os datos que están nela.", "The answer is yes."),
             ("ru", "王伟", "Это 王伟.|李娜", "这个人的名字应该是李娜。|The name is 王伟."),
         ] {
             let item = Item { answer: answer.to_owned(), ..Item::default() };

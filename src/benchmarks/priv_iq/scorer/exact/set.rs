@@ -85,7 +85,9 @@ fn names(item: &Item, reading: &Reading<'_>) -> Vec<(Phrase, Meaning)> {
             .collect();
         let column = terms().find(|(column, _)| code == Some(column));
         let column = column.or_else(|| terms().find(|(_, names)| names.0.iter().any(|name| spellings.contains(name))));
-        columns.extend(column.map(|(column, _)| (column, meaning)));
+        // A pack's own synonyms stand under the option's text.
+        let synonyms = terms().find(|(option, _)| spellings.contains(&phrase(option)));
+        columns.extend(column.into_iter().chain(synonyms).map(|(column, _)| (column, meaning)));
         own.extend(spellings.into_iter().map(|spelling| (spelling, meaning)));
     }
     let mut others: Vec<(Phrase, Meaning)> = Vec::new();

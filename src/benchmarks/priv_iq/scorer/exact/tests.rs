@@ -8,7 +8,8 @@ use crate::dataset::table::entries;
 
 static SCORER: LazyLock<AnswerScorer> = LazyLock::new(|| {
     let dutch = "[nl_NL]\nleads = ['het antwoord is']\nconclusions = ['dus']\nnegations = ['niet']\n\
-        noun_negations = ['geen']\nnone = ['geen']\nsynonyms.Maskering = ['gemaskeerd']";
+        noun_negations = ['geen']\nnone = ['geen']\nsynonyms.Maskering = ['gemaskeerd']\n\
+        synonyms.Telefoonnummer = ['telefoon']";
     let from_packs = pack_lexicon::read(&File { name: String::new(), bytes: dutch.as_bytes().into() }).unwrap();
     AnswerScorer { lexicons: Lexicon::load_all().unwrap(), from_packs }
 });
@@ -258,6 +259,12 @@ fn a_packs_own_words_read_sentences_in_a_language_that_is_not_built_in() {
         &["3"],
         &["Dat is een lastige vraag."],
     );
+    check(
+        ["nl_NL", "set", "Naam<AND>Telefoonnummer", r#"["name", "phone"]"#, ""],
+        &["Naam en telefoon"],
+        &["Naam"],
+        &[],
+    );
     check(["nl_NL", "numbers", "0", "", ""], &["Geen."], &["2, 3"], &[]);
 }
 
@@ -288,4 +295,47 @@ fn no_before_an_option_denies_it_in_english_and_not_in_portuguese() {
     let english = ["en_US", "choice", "Masking", "", "Hashing"];
     check(english, &["No, masking.", "No hashing, only masking."], &[], &["No masking was applied."]);
     check(["pt_BR", "choice", "Mascaramento", "", "Hash"], &["Baseia-se no mascaramento."], &[], &[]);
+}
+
+#[test]
+fn a_techniques_verb_counts_where_no_option_is_named() {
+    check(
+        ["en_US", "choice", "masking", "masking", r#"["hashing", "suppression"]"#],
+        &["The digits were masked.", "Masking, which suppresses some digits.", "It is not hashing. They were masked."],
+        &["The digits were hashed.", "Hashing, which masks the digits.", "Masked, hashed, suppressed"],
+        &["They were not masked."],
+    );
+    check(
+        ["es_ES", "choice", "enmascaramiento", "masking", r#"["función hash", "supresión"]"#],
+        &["Los dígitos fueron enmascarados.", "Masking"],
+        &["Los dígitos fueron suprimidos.", "masking, hashing, suppression"],
+        &[],
+    );
+}
+
+#[test]
+fn every_lexicon_has_its_packs_names_for_the_techniques() {
+    let codes = ["masking", "pseudonymisation", "generalisation", "suppression", "noise", "hashing", "aggregation"];
+    let packs = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/content/locales")).unwrap();
+    let mut checked = 0;
+    for pack in packs.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
+        let locale = pack.file_name().unwrap().to_str().unwrap();
+        let texts: toml::Table = std::fs::read_to_string(pack.join("priv-iq.toml")).unwrap().parse().unwrap();
+        let lexicon = &SCORER.lexicons[code(locale).unwrap().as_str()];
+        for (code, name) in codes.iter().zip(texts["techniques"]["names"].as_array().unwrap()) {
+            assert_eq!(lexicon.techniques[*code].0[0], phrase(name.as_str().unwrap()), "{locale}");
+            checked += 1;
+        }
+    }
+    assert_eq!(checked, codes.len() * SCORER.lexicons.len());
+}
+
+#[test]
+fn an_option_after_a_distant_negation_is_unscored_whether_right_or_wrong() {
+    check(
+        ["en_US", "choice", "masking", "masking", "hashing"],
+        &["It is not hashing but a kind of masking.", "The digits are not shown, so it is masking."],
+        &[],
+        &["It is not a case of masking.", "It is not a case of hashing."],
+    );
 }
