@@ -1,9 +1,15 @@
 //! Mends a claim's quotes, brackets and stops, and changes no word.
 
 use super::english::Sentence;
+use super::english::words::Words;
 use crate::base::text::{regex, squeeze};
 
 const DOUBLE_QUOTES: [char; 3] = ['"', '“', '”'];
+/// Words that have a capital only at the start of a sentence.
+static SENTENCE_OPENERS: Words = Words::new(
+    "and but so yet now then today also still even in if by when not another every he she it its it's they we you that \
+     this these there",
+);
 
 /// `text` with every quote and bracket in a pair, and no mark at either end that a sentence does not need.
 pub(super) fn mend(text: &str) -> String {
@@ -27,9 +33,7 @@ pub(super) fn mend(text: &str) -> String {
         let has_verb = tokens[..at].iter().any(|token| token.is_auxiliary() || token.forms.past);
         let may_end = before.is_word() && !before.is_grammatical() && !before.is_auxiliary() && !before.is_reporting();
         let Some(next) = tokens.get(at + 1).filter(|_| may_end) else { return false };
-        // Only a new sentence gives "And" or "Now" a capital.
-        let is_no_name = next.is_grammatical() || next.is(&["now", "then", "today", "also", "still", "even"]);
-        let opens_sentence = next.is_capitalised() && next.text != "I" && is_no_name;
+        let opens_sentence = next.is_capitalised() && SENTENCE_OPENERS.has(&next.lower);
         let opens_clause = next.is(&["the", "he", "she", "they", "we", "it", "i", "there", "this"]);
         opens_sentence || (opens_clause && has_verb && !before.forms.past && !before.forms.ing)
     };
