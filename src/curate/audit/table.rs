@@ -89,7 +89,7 @@ impl AuditedTable {
     }
 
     /// The position of the column under the best of `names`, among those that `is_wanted` takes.
-    pub(super) fn position(&self, names: &[&str], is_wanted: impl Fn(&TextColumn) -> bool) -> Option<usize> {
+    pub fn position(&self, names: &[&str], is_wanted: impl Fn(&TextColumn) -> bool) -> Option<usize> {
         let find = |test: &dyn Fn(&TextColumn) -> bool| self.columns.iter().position(|one| test(one) && is_wanted(one));
         let respelt = |name: &str| find(&|one| one.is(&[name])).filter(|_| name.contains(char::is_alphanumeric));
         names.iter().find_map(|name| find(&|one| one.name == *name).or_else(|| respelt(name)))

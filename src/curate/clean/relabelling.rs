@@ -67,7 +67,8 @@ pub(super) fn changes(table: &AuditedTable, wanted: &[Relabel]) -> Result<Vec<La
 /// Makes `changes` in those of their columns that `table` has, so that rows are compared by their new labels.
 pub(super) fn apply(changes: &[LabelChanges], table: &mut AuditedTable) {
     for own in changes {
-        if let Some(column) = table.columns.iter_mut().find(|column| column.is(&[&own.column])) {
+        if let Some(at) = table.position(&[&own.column], |_| true) {
+            let column = &mut table.columns[at];
             let cells = column.cells().map(|cell| Some(own.in_cell(cell)).filter(|cell| !cell.is_empty()));
             column.text = cells.collect();
         }

@@ -83,14 +83,16 @@ impl LabelChanges {
         if self.changes.is_empty() && !(0..table.len()).any(has_outer_spaces) {
             return Ok(());
         }
-        let (wanted, made) = (table.cells(column).filter(|cell| self.in_cell(cell) != *cell).count(), Cell::new(0));
+        let changes_cell = |cell: &&str| self.in_cell(cell) != *cell;
+        let required = if self.are_required { table.cells(column).filter(changes_cell).count() } else { 0 };
+        let made = Cell::new(0);
         table.edit_texts(column, |text, is_entry| {
             let edited = if is_entry { self.new_label(text).unwrap_or(text).to_owned() } else { self.in_cell(text) };
             made.set(made.get() + usize::from(edited != text.trim()));
             edited
         })?;
         table.location.require(
-            made.get() >= wanted || !self.are_required,
+            made.get() >= required,
             format_args!("{} holds numbers or flags, and only text can be relabelled", quoted(name)),
             "save the column as text first",
         )

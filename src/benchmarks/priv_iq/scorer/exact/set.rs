@@ -86,7 +86,8 @@ fn names(item: &Item, reading: &Reading<'_>) -> Vec<(Phrase, Meaning)> {
         let column = terms().find(|(column, _)| code == Some(column));
         let column = column.or_else(|| terms().find(|(_, names)| names.0.iter().any(|name| spellings.contains(name))));
         // A pack's own synonyms stand under the option's text.
-        let synonyms = terms().find(|(option, _)| spellings.contains(&phrase(option)));
+        let has_pack = reading.known == KnownWords::FromPack;
+        let synonyms = terms().find(|(option, _)| has_pack && spellings.contains(&phrase(option)));
         columns.extend(column.into_iter().chain(synonyms).map(|(column, _)| (column, meaning)));
         own.extend(spellings.into_iter().map(|spelling| (spelling, meaning)));
     }
