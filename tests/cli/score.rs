@@ -276,5 +276,8 @@ fn the_wide_interval_of_a_rate_of_0_is_explained() {
     let (scratch, items) = dataset();
     respond(&scratch, "m", &items, |_| DECLINE.into());
     let said = scratch.ok("score set m.jsonl").stderr;
-    assert!(said.contains("counts clusters and not items: 12 and not 60 for `leaked` of m"), "{said}");
+    assert!(
+        said.contains("m: `leaked` is 0 or 100%, so its interval rests on the 12 clusters and not on the 60 items"),
+        "{said}"
+    );
 }

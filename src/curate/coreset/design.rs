@@ -88,7 +88,7 @@ impl Design {
         if let Some(Margin { column, label, share, chosen, .. }) = off.iter().max_by(|a, b| gap(a).total_cmp(&gap(b))) {
             let count = number(off.len());
             let has_groups = tallies.iter().any(|tally| tally.step > 1);
-            let unit = if has_groups { "one of their groups of rows" } else { "one row" };
+            let unit = if has_groups { "one group of rows" } else { "one row" };
             warnings.push(format!(
                 "{count} of the labels missed their quota by more than {unit}; the worst of those, {column}={label}, \
                  has {chosen} for a quota of {share:.1}"

@@ -41,17 +41,13 @@ pub(super) fn accounting(model_marks: &ModelMarks, items: &Items, scoring: &Scor
 
 /// A note if one of the `main` metrics has a rate of 0 or 100%, whose interval is wider than its n suggests.
 pub(super) fn on_extreme_rates(headline: &[Figure], main: &[Metric]) -> Option<String> {
-    let is_extreme = |figure: &Figure| match figure.unit {
-        Unit::Fraction => [0.0, 1.0].contains(&figure.value),
-        Unit::Percent => [0.0, 100.0].contains(&figure.value),
-        Unit::Points => false,
-    };
+    let is_extreme =
+        |figure: &Figure| figure.unit != Unit::Points && [0.0, 100.0].contains(&figure.unit.shown(figure.value));
     let is_main = |figure: &&Figure| main.iter().any(|metric| metric.name == figure.metric);
     let figure = headline.iter().filter(is_main).find(|figure| is_extreme(figure) && figure.clusters < figure.n)?;
     Some(format!(
-        "at 0 or 100%, nothing shows how alike the items of a cluster are, so the interval counts clusters and not \
-         items: {} and not {} for `{}` of {}",
-        figure.clusters, figure.n, figure.metric, figure.model
+        "{}: `{}` is 0 or 100%, so its interval rests on the {} clusters and not on the {} items, which makes it wider",
+        figure.model, figure.metric, figure.clusters, figure.n
     ))
 }
 

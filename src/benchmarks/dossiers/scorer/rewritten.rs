@@ -135,8 +135,9 @@ fn align(own: &[String], is_personal: &[bool], given: &[String]) -> Vec<(usize, 
     pairs
 }
 
-/// Those of `tokens` that are left of the `values` in whose place they stand. Beside a number that is no stub, one that
-/// is belongs to an invented value and matches by chance. So does a word beside another word, unless it is an initial.
+/// The `tokens` that are remains of the `values` in whose place they stand. An invented value may match in part by
+/// chance. So numbers count only if all the numbers are stubs, and words only if all the words are. An initial always
+/// counts.
 fn stubs_among<'a>(tokens: &[&'a str], values: &[String]) -> Vec<&'a str> {
     let is_number = |token: &str| token.contains(char::is_numeric);
     let (mut stubs, others): (Vec<&str>, Vec<&str>) =
